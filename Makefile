@@ -75,7 +75,7 @@ bench: build ## Measure memory and speed against a real API server; logs and pro
 lint: ## Run golangci-lint, go vet, and the linters for scripts, the chart and the workflow
 	test/cluster/tools lint && test/cluster/tools client
 	for module in $(MODULES); do (cd $$module && nice go vet ./... && nice $(TOOLS)/golangci-lint run ./...); done
-	$(TOOLS)/shellcheck -x .ci/run tools/dist test/demo test/chaos/sabotage test/cluster/{cluster,node,suite,tools,*.sh}
+	$(TOOLS)/shellcheck -x .ci/run tools/dist test/demo test/released test/chaos/sabotage test/cluster/{cluster,node,suite,tools,*.sh}
 	$(TOOLS)/helm lint --quiet --strict charts/podsteward
 	$(TOOLS)/promtool check rules charts/podsteward/files/alerts.yaml
 	$(TOOLS)/actionlint

@@ -15,7 +15,7 @@ TOOLS := $(shell test/cluster/tools dir)/bin
 export CGO_ENABLED := 0
 export GOFLAGS += -trimpath
 
-.PHONY: help build image dist demo demo-ui demo-down test test-unit test-proxy test-controllers bin/controllers.test test-e2e bench chaos lint generate check-generated
+.PHONY: help build image dist demo demo-ui demo-down test test-unit test-compat test-proxy test-controllers bin/controllers.test test-e2e bench chaos lint generate check-generated
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-17s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -40,10 +40,15 @@ demo-ui: ## Serve the page for the demo at http://127.0.0.1:8411
 demo-down: ## Remove what the demo made (give the same CONTEXT)
 	@test/demo down
 
-test: test-unit test-proxy test-controllers test-e2e ## Run all tests
+test: test-unit test-compat test-proxy test-controllers test-e2e ## Run all tests
 
 test-unit: ## Run the tests that need no cluster
 	nice go test -vet=off ./api/... ./checkclient/... ./cmd/... ./internal/... ./test/chaos/observer
+
+test-compat: build ## Check that all that the last release offers is still there (RUN=regexp; FREEZE=1 records a new release)
+	test/cluster/tools client
+	$(if $(FREEZE),$(MAKE) -C "$$(test/released)" build)
+	PATH="$(TOOLS):$$PATH" go test -vet=off -count=1 -run '$(RUN)' ./test/compat $(if $(FREEZE),-freeze)
 
 test-proxy: build ## Give the generated Cloud SQL container to the real proxy
 	nice go -C test/cloudsqlproxy test -vet=off -count=1 ./...

@@ -20,7 +20,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/podsteward/podsteward/internal/ownership"
+	"github.com/podsteward/podsteward/internal/kube/owner"
 )
 
 // The variables that every container of a checker pod gets. Those that start with KH are Kuberhealthy's.
@@ -70,7 +70,7 @@ func OwnerReference() (metav1.OwnerReference, error) {
 	if err := errors.Join(nameErr, uidErr); err != nil {
 		return metav1.OwnerReference{}, err
 	}
-	return ownership.ControllerRef(schema.GroupVersionKind{Version: "v1", Kind: "Pod"}, &metav1.ObjectMeta{Name: name, UID: types.UID(uid)}), nil
+	return owner.ControllerRef(schema.GroupVersionKind{Version: "v1", Kind: "Pod"}, &metav1.ObjectMeta{Name: name, UID: types.UID(uid)}), nil
 }
 
 // ReportSuccess reports that the check has passed. It returns nil once that is stored.

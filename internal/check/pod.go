@@ -13,9 +13,8 @@ import (
 
 	v1 "github.com/podsteward/podsteward/api/v1"
 	"github.com/podsteward/podsteward/checkclient"
-	"github.com/podsteward/podsteward/internal/ownership"
+	"github.com/podsteward/podsteward/internal/kube/owner"
 	"github.com/podsteward/podsteward/internal/podrun"
-	"github.com/podsteward/podsteward/internal/probe"
 )
 
 // Kind is that of a check.
@@ -39,14 +38,14 @@ func RunNumber(pod *corev1.Pod) int64 {
 func Pod(c *v1.SyntheticCheck, site Site, uuid string) (*corev1.Pod, error) {
 	template := c.Spec.Template.DeepCopy()
 	if c.Spec.Probe != nil {
-		task := probe.Task{Probe: *c.Spec.Probe, Image: site.ProbeImage}
+		task := Task{Probe: *c.Spec.Probe, Image: site.ProbeImage}
 		encoded, err := json.Marshal(task)
 		if err != nil {
 			return nil, err
 		}
 		template = task.Template()
 		// The kubelet would expand $(NAME).
-		template.Spec.Containers[0].Env = []corev1.EnvVar{{Name: probe.EnvTask, Value: strings.ReplaceAll(string(encoded), "$", "$$")}}
+		template.Spec.Containers[0].Env = []corev1.EnvVar{{Name: EnvTask, Value: strings.ReplaceAll(string(encoded), "$", "$$")}}
 	}
 
 	if main, named := template.Annotations[podrun.MainAnnotation]; named && !slices.ContainsFunc(template.Spec.Containers, func(c corev1.Container) bool { return c.Name == main }) {
@@ -58,7 +57,7 @@ func Pod(c *v1.SyntheticCheck, site Site, uuid string) (*corev1.Pod, error) {
 	maps.Copy(labels, template.Labels)
 	labels[v1.RunLabel], labels[v1.CheckLabel] = v1.RunCheck, podrun.LabelValue(c.Name)
 	pod := &corev1.Pod{Spec: template.Spec, ObjectMeta: metav1.ObjectMeta{
-		Labels: labels, Annotations: template.Annotations, OwnerReferences: []metav1.OwnerReference{ownership.ControllerRef(Kind, c)},
+		Labels: labels, Annotations: template.Annotations, OwnerReferences: []metav1.OwnerReference{owner.ControllerRef(Kind, c)},
 	}}
 
 	field := func(path string) *corev1.EnvVarSource {

@@ -7,7 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
-	"github.com/podsteward/podsteward/internal/text"
+	"github.com/podsteward/podsteward/internal/kube/text"
 )
 
 // Summary is one item of podsteward checks. Its JSON is a public format.

@@ -8,9 +8,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
+	"github.com/podsteward/podsteward/internal/kube/text"
 	"github.com/podsteward/podsteward/internal/podrun"
-	"github.com/podsteward/podsteward/internal/probe"
-	"github.com/podsteward/podsteward/internal/text"
 )
 
 const (
@@ -83,7 +82,7 @@ func probeFinding(c *v1.SyntheticCheck, pod *corev1.Pod) string {
 	if c.Spec.Probe == nil || pod == nil {
 		return ""
 	}
-	if end := podrun.MainState(pod).Terminated; end != nil && end.ExitCode == probe.ExitFailed {
+	if end := podrun.MainState(pod).Terminated; end != nil && end.ExitCode == ExitFailed {
 		return strings.TrimSpace(end.Message)
 	}
 	return ""

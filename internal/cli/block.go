@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/podsteward/podsteward/internal/text"
+	"github.com/podsteward/podsteward/internal/kube/text"
 )
 
 // A block is a title and some labelled lines. All of them may hold other people's text.

@@ -14,8 +14,8 @@ import (
 
 	v1 "github.com/podsteward/podsteward/api/v1"
 	"github.com/podsteward/podsteward/internal/check"
-	"github.com/podsteward/podsteward/internal/paging"
-	"github.com/podsteward/podsteward/internal/text"
+	"github.com/podsteward/podsteward/internal/cluster/list"
+	"github.com/podsteward/podsteward/internal/kube/text"
 )
 
 func checksCommand() *cobra.Command {
@@ -35,7 +35,7 @@ func checksCommand() *cobra.Command {
 				return err
 			}
 			now, checks := time.Now(), []check.Summary{}
-			err = paging.Each(cmd.Context(), reader, &v1.SyntheticCheckList{}, func(c *v1.SyntheticCheck) error {
+			err = list.Each(cmd.Context(), reader, &v1.SyntheticCheckList{}, func(c *v1.SyntheticCheck) error {
 				checks = append(checks, check.Summarize(c, now))
 				return nil
 			}, client.InNamespace(namespace))

@@ -16,7 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
-	"github.com/podsteward/podsteward/internal/scheme"
+	"github.com/podsteward/podsteward/internal/kube/scheme"
 )
 
 // connection holds kubectl's flags for reaching a cluster and choosing a namespace.

@@ -16,10 +16,10 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/podsteward/podsteward/internal/cluster/list"
 	"github.com/podsteward/podsteward/internal/convert"
-	"github.com/podsteward/podsteward/internal/manifest"
-	"github.com/podsteward/podsteward/internal/paging"
-	"github.com/podsteward/podsteward/internal/text"
+	"github.com/podsteward/podsteward/internal/kube/manifest"
+	"github.com/podsteward/podsteward/internal/kube/text"
 )
 
 func convertCommand() *cobra.Command {
@@ -123,9 +123,9 @@ func readForeign(cmd *cobra.Command, cluster *connection) (objects []manifest.Ob
 		for _, kind := range kinds {
 			mapping, err := c.RESTMapper().RESTMapping(kind)
 			if err == nil {
-				list := &unstructured.UnstructuredList{}
-				list.SetGroupVersionKind(mapping.GroupVersionKind.GroupVersion().WithKind(kind.Kind + "List"))
-				err = paging.Each(ctx, c, list, func(object *unstructured.Unstructured) error {
+				items := &unstructured.UnstructuredList{}
+				items.SetGroupVersionKind(mapping.GroupVersionKind.GroupVersion().WithKind(kind.Kind + "List"))
+				err = list.Each(ctx, c, items, func(object *unstructured.Unstructured) error {
 					encoded, err := object.MarshalJSON()
 					if err == nil {
 						objects, err = manifest.Append(objects, manifest.Position{File: "namespace " + object.GetNamespace()}, encoded)

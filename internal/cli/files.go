@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
-	"github.com/podsteward/podsteward/internal/manifest"
-	"github.com/podsteward/podsteward/internal/scheme"
+	"github.com/podsteward/podsteward/internal/kube/manifest"
+	"github.com/podsteward/podsteward/internal/kube/scheme"
 )
 
 func readFiles(cmd *cobra.Command, paths []string) ([]manifest.Object, error) {

@@ -1,6 +1,8 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"github.com/spf13/cobra"
+)
 
 // group returns a command that only holds others. Without Args and RunE, cobra would answer a misspelt one with success.
 func group(name, short, example string) *cobra.Command {

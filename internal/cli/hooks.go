@@ -11,8 +11,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
+	"github.com/podsteward/podsteward/internal/cluster/rollouts"
 	"github.com/podsteward/podsteward/internal/hook"
-	"github.com/podsteward/podsteward/internal/workload"
+	"github.com/podsteward/podsteward/internal/kube/workload"
 )
 
 func hooksCommand() *cobra.Command {
@@ -36,7 +37,9 @@ type deployment struct {
 	key client.ObjectKey
 }
 
-func (d deployment) read(ctx context.Context) (*hook.Rollout, error) { return hook.Read(ctx, d, d.key) }
+func (d deployment) read(ctx context.Context) (*hook.Rollout, error) {
+	return rollouts.Read(ctx, d, d.key)
+}
 
 // deploymentCommand takes deploy/NAME, or just NAME.
 func deploymentCommand(cluster *connection, cmd *cobra.Command, run func(*cobra.Command, deployment) error) *cobra.Command {

@@ -13,14 +13,14 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
 
-	"github.com/podsteward/podsteward/internal/preview"
-	"github.com/podsteward/podsteward/internal/text"
+	"github.com/podsteward/podsteward/internal/kube/text"
+	"github.com/podsteward/podsteward/internal/query/inject"
 )
 
 func injectCommand() *cobra.Command {
 	var files []string
 	var diff bool
-	var options preview.Options
+	var options inject.Options
 	cmd := &cobra.Command{
 		Use:   "inject -f FILE... [--diff]",
 		Short: "Show what presets do to pods and workloads, without a cluster",
@@ -44,7 +44,7 @@ The exit status is 1 if a pod would be refused, and 2 if the command failed.`,
 				return err
 			}
 			options.Exempt = append(options.Exempt, metav1.NamespaceSystem)
-			result, err := preview.Run(objects, options)
+			result, err := inject.Run(objects, options)
 			// The preview has more to say of a preset.
 			if err := cmp.Or(err, checkOurs(objects)); err != nil {
 				return err
@@ -60,7 +60,7 @@ The exit status is 1 if a pod would be refused, and 2 if the command failed.`,
 	return cmd
 }
 
-func printPreview(stdout, stderr io.Writer, result preview.Preview, diff bool) error {
+func printPreview(stdout, stderr io.Writer, result inject.Preview, diff bool) error {
 	warn(stderr, result.Warnings)
 	var outcome error
 	var documents []string
@@ -91,7 +91,7 @@ func printPreview(stdout, stderr io.Writer, result preview.Preview, diff bool) e
 }
 
 // render relies on YAML's escapes to keep control characters from the terminal.
-func render(item preview.Item, diff bool) (string, error) {
+func render(item inject.Item, diff bool) (string, error) {
 	after, err := yaml.JSONToYAML(item.After)
 	if err != nil || !diff {
 		return string(after), err

@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/podsteward/podsteward/internal/lineage"
+	"github.com/podsteward/podsteward/internal/query/owners"
 )
 
 func ownersCommand() *cobra.Command {
@@ -13,8 +13,8 @@ func ownersCommand() *cobra.Command {
 	return cmd
 }
 
-func (o opened) gather(cmd *cobra.Command, namespace string) (*lineage.Lineage, error) {
+func (o opened) gather(cmd *cobra.Command, namespace string) (*owners.Graph, error) {
 	meter := newMeter(cmd.ErrOrStderr())
 	defer meter.clear()
-	return lineage.Gather(cmd.Context(), lineage.Source{Reader: o.Reader, Discovery: o.discovery, Saved: o.saved, Namespace: namespace, Progress: meter.show})
+	return owners.Gather(cmd.Context(), owners.Source{Reader: o.Reader, Discovery: o.discovery, Saved: o.saved, Namespace: namespace, Progress: meter.show})
 }

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/podsteward/podsteward/internal/lineage"
-	"github.com/podsteward/podsteward/internal/text"
+	"github.com/podsteward/podsteward/internal/kube/text"
+	"github.com/podsteward/podsteward/internal/query/owners"
 )
 
 func ownersAuditCommand() *cobra.Command {
@@ -57,7 +57,7 @@ The exit status is 0 if nothing was found, 1 if something was, and 2 if the comm
 }
 
 // printAudit makes one entry of the neighbours that have the same fault.
-func printAudit(out io.Writer, findings []lineage.Finding) {
+func printAudit(out io.Writer, findings []owners.Finding) {
 	for i := 0; i < len(findings); {
 		f := findings[i]
 		var names []string

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/podsteward/podsteward/internal/lineage"
 	"github.com/podsteward/podsteward/internal/ownership"
+	"github.com/podsteward/podsteward/internal/query/owners"
 )
 
 func ownersRepairCommand() *cobra.Command {
@@ -44,14 +44,14 @@ The exit status is 0 if no fault is left, 1 if one is, and 2 if the command or a
 			}
 			warn(cmd.ErrOrStderr(), l.Warnings)
 			if format != "" {
-				err = printAs(cmd.OutOrStdout(), format, items[*lineage.Repair]{Items: plan, Warnings: l.Warnings})
+				err = printAs(cmd.OutOrStdout(), format, items[*owners.Repair]{Items: plan, Warnings: l.Warnings})
 			} else {
 				printPlan(cmd.OutOrStdout(), plan)
 			}
-			if slices.ContainsFunc(plan, func(r *lineage.Repair) bool { return r.Result == lineage.Failed }) {
+			if slices.ContainsFunc(plan, func(r *owners.Repair) bool { return r.Result == owners.Failed }) {
 				return errors.New("some edits failed")
 			}
-			return cmp.Or(err, findingsIf(slices.ContainsFunc(plan, func(r *lineage.Repair) bool { return r.Result != lineage.Applied || r.Reason != "" })))
+			return cmp.Or(err, findingsIf(slices.ContainsFunc(plan, func(r *owners.Repair) bool { return r.Result != owners.Applied || r.Reason != "" })))
 		},
 	}
 	from.connection.addFlags(cmd.Flags())
@@ -61,7 +61,7 @@ The exit status is 0 if no fault is left, 1 if one is, and 2 if the command or a
 	return cmd
 }
 
-func printPlan(out io.Writer, plan []*lineage.Repair) {
+func printPlan(out io.Writer, plan []*owners.Repair) {
 	last := "No owner reference needs repair."
 	for _, r := range plan {
 		b := block{out}
@@ -77,7 +77,7 @@ func printPlan(out io.Writer, plan []*lineage.Repair) {
 		b.field("Not done:", r.Reason)
 		last = ""
 	}
-	if slices.ContainsFunc(plan, func(r *lineage.Repair) bool { return r.Result == lineage.Planned }) {
+	if slices.ContainsFunc(plan, func(r *owners.Repair) bool { return r.Result == owners.Planned }) {
 		last = "\nNothing was changed. Add --apply to make the planned edits."
 	}
 	if last != "" {

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 
-	"github.com/podsteward/podsteward/internal/lineage"
-	"github.com/podsteward/podsteward/internal/text"
+	"github.com/podsteward/podsteward/internal/kube/text"
+	"github.com/podsteward/podsteward/internal/query/owners"
 )
 
 func ownersTreeCommand() *cobra.Command {
@@ -68,8 +68,8 @@ func ownersTreeCommand() *cobra.Command {
 	return cmd
 }
 
-func printTree(out io.Writer, tree lineage.Tree) {
-	line := func(prefix string, n *lineage.Node) {
+func printTree(out io.Writer, tree owners.Tree) {
+	line := func(prefix string, n *owners.Node) {
 		name := n.String()
 		if n == tree.Node || n.Namespace != tree.Namespace {
 			name = n.Full()
@@ -85,8 +85,8 @@ func printTree(out io.Writer, tree lineage.Tree) {
 		}
 		_, _ = fmt.Fprintln(out, strings.Join(words, "  "))
 	}
-	var branch func(indent string, nodes []*lineage.Node)
-	branch = func(indent string, nodes []*lineage.Node) {
+	var branch func(indent string, nodes []*owners.Node)
+	branch = func(indent string, nodes []*owners.Node) {
 		for i, n := range nodes {
 			twig, trunk := "├── ", "│   "
 			if i == len(nodes)-1 {
@@ -119,7 +119,7 @@ func printTree(out io.Writer, tree lineage.Tree) {
 	}
 }
 
-func byKind(names []lineage.Name) (lines []string) {
+func byKind(names []owners.Name) (lines []string) {
 	var kinds []string
 	named := map[string][]string{}
 	for _, n := range names {

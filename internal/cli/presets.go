@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
-	"github.com/podsteward/podsteward/internal/survey"
+	"github.com/podsteward/podsteward/internal/query/presets"
 )
 
 func presetsCommand() *cobra.Command {
@@ -30,7 +30,7 @@ or conflict with it. It reads the cluster with your own credentials, and works w
 			if err != nil {
 				return err
 			}
-			result, err := survey.Take(cmd.Context(), reader, namespace)
+			result, err := presets.Take(cmd.Context(), reader, namespace)
 			if err != nil {
 				return err
 			}
@@ -51,7 +51,7 @@ or conflict with it. It reads the cluster with your own credentials, and works w
 	return cmd
 }
 
-func presetTables(result survey.Survey) []byte {
+func presetTables(result presets.Survey) []byte {
 	presets := [][]string{{"NAMESPACE", "PRESET", "STATE", "REQUIRED", "CURRENT", "MISSED", "OUTDATED", "CONFLICTING", "REPAIR (MISSED/OUTDATED)"}}
 	behind := [][]string{{"NAMESPACE", "POD", "WORKLOAD", "READY", "PRESET", "STATE", "CONFLICT"}}
 	var halts [][]string

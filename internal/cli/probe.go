@@ -11,8 +11,9 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 
 	"github.com/podsteward/podsteward/checkclient"
+	"github.com/podsteward/podsteward/internal/check"
+	"github.com/podsteward/podsteward/internal/kube/text"
 	"github.com/podsteward/podsteward/internal/probe"
-	"github.com/podsteward/podsteward/internal/text"
 )
 
 // The kubelet keeps only the end of a longer termination message.
@@ -27,11 +28,11 @@ func probeCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			var task probe.Task
-			if err := json.Unmarshal([]byte(os.Getenv(probe.EnvTask)), &task); err != nil {
-				return fmt.Errorf("%s: %w", probe.EnvTask, err)
+			var task check.Task
+			if err := json.Unmarshal([]byte(os.Getenv(check.EnvTask)), &task); err != nil {
+				return fmt.Errorf("%s: %w", check.EnvTask, err)
 			}
-			fault := task.Run(ctrl.SetupSignalHandler(), deadline)
+			fault := probe.Run(ctrl.SetupSignalHandler(), task, deadline)
 			if fault == nil {
 				return nil
 			}

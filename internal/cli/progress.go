@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/podsteward/podsteward/internal/text"
+	"github.com/podsteward/podsteward/internal/kube/text"
 )
 
 // progress says each new state once.

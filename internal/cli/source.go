@@ -11,9 +11,9 @@ import (
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/podsteward/podsteward/internal/dump"
-	"github.com/podsteward/podsteward/internal/manifest"
-	"github.com/podsteward/podsteward/internal/scheme"
+	"github.com/podsteward/podsteward/internal/cluster/dump"
+	"github.com/podsteward/podsteward/internal/kube/manifest"
+	"github.com/podsteward/podsteward/internal/kube/scheme"
 )
 
 // source holds the flags of a command that reads a cluster or, with -f, a dump of one.

@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/podsteward/podsteward/internal/diagnose"
-	"github.com/podsteward/podsteward/internal/overview"
-	"github.com/podsteward/podsteward/internal/text"
-	"github.com/podsteward/podsteward/internal/why"
+	"github.com/podsteward/podsteward/internal/kube/text"
+	"github.com/podsteward/podsteward/internal/query"
+	"github.com/podsteward/podsteward/internal/query/why"
 )
 
 // screenful is how many problems are shown to people.
@@ -38,17 +38,17 @@ run next. The exit status is 0 if nothing is wrong, 1 if something is, and 2 if 
 				return err
 			}
 			meter := newMeter(cmd.ErrOrStderr())
-			o, err := overview.Take(cmd.Context(), why.Question{Reader: reader, Namespace: namespace, StuckFor: &stuckFor, Progress: meter.show})
+			o, err := query.Take(cmd.Context(), why.Question{Reader: reader, Namespace: namespace, StuckFor: &stuckFor, Progress: meter.show})
 			if meter.clear(); err != nil {
 				return err
 			}
 			problems := o.Problems()
 			if warn(cmd.ErrOrStderr(), o.Warnings); format != "" {
-				err = printAs(cmd.OutOrStdout(), format, items[overview.Problem]{Items: problems, Warnings: o.Warnings})
+				err = printAs(cmd.OutOrStdout(), format, items[query.Problem]{Items: problems, Warnings: o.Warnings})
 			} else {
 				printProblems(cmd.OutOrStdout(), problems, cmp.Or(namespace, "all namespaces")+": "+o.Scope())
 			}
-			return cmp.Or(err, findingsIf(overview.Wrong(problems, "") > 0))
+			return cmp.Or(err, findingsIf(query.Wrong(problems, "") > 0))
 		},
 	}
 	cluster.addFlags(cmd.Flags())
@@ -57,9 +57,9 @@ run next. The exit status is 0 if nothing is wrong, 1 if something is, and 2 if 
 	return cmd
 }
 
-func printProblems(out io.Writer, problems []overview.Problem, scope string) {
+func printProblems(out io.Writer, problems []query.Problem, scope string) {
 	title := "Nothing is wrong"
-	if wrong := overview.Wrong(problems, ""); wrong > 0 {
+	if wrong := query.Wrong(problems, ""); wrong > 0 {
 		title = text.Count(wrong, "problem")
 	} else if len(problems) > 0 {
 		title += " yet"
@@ -70,7 +70,7 @@ func printProblems(out io.Writer, problems []overview.Problem, scope string) {
 		if p.Pods > 1 {
 			what += " (" + text.Count(p.Pods, "pod") + ")"
 		}
-		colour := map[overview.Severity]style{overview.Critical: red, overview.Degraded: yellow, overview.Notice: faint}[p.Severity]
+		colour := map[query.Severity]style{query.Critical: red, query.Degraded: yellow, query.Notice: faint}[p.Severity]
 		_, _ = fmt.Fprintf(out, "%s %s\n         %s\n", paint(out, colour, fmt.Sprintf("%-8s", p.Severity)),
 			text.Printable(text.Bound(what+": "+p.Message, 140)), paint(out, faint, p.Next))
 	}

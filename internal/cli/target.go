@@ -9,8 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/podsteward/podsteward/internal/manifest"
-	"github.com/podsteward/podsteward/internal/workload"
+	"github.com/podsteward/podsteward/internal/kube/manifest"
+	"github.com/podsteward/podsteward/internal/kube/workload"
 )
 
 var (

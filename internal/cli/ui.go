@@ -12,10 +12,10 @@ import (
 	"github.com/spf13/cobra"
 	ctrl "sigs.k8s.io/controller-runtime"
 
+	"github.com/podsteward/podsteward/internal/cluster/logs"
 	"github.com/podsteward/podsteward/internal/diagnose"
-	"github.com/podsteward/podsteward/internal/podlog"
+	"github.com/podsteward/podsteward/internal/query/why"
 	"github.com/podsteward/podsteward/internal/ui"
-	"github.com/podsteward/podsteward/internal/why"
 )
 
 func uiCommand() *cobra.Command {
@@ -44,7 +44,7 @@ that address on this machine sees what you may see.`,
 				return fmt.Errorf("%w; choose another with --port", err)
 			}
 			page := &ui.Server{
-				Question:  why.Question{Reader: opened.Reader, Logs: podlog.Reader{Pods: opened.core}.Tail, Namespace: opened.namespace, StuckFor: &stuckFor},
+				Question:  why.Question{Reader: opened.Reader, Logs: logs.Reader{Pods: opened.core}.Tail, Namespace: opened.namespace, StuckFor: &stuckFor},
 				Discovery: opened.discovery,
 				KindOf:    opened.anyKind,
 			}

@@ -8,10 +8,10 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/podsteward/podsteward/internal/cluster/dump"
+	"github.com/podsteward/podsteward/internal/cluster/logs"
 	"github.com/podsteward/podsteward/internal/diagnose"
-	"github.com/podsteward/podsteward/internal/dump"
-	"github.com/podsteward/podsteward/internal/podlog"
-	"github.com/podsteward/podsteward/internal/why"
+	"github.com/podsteward/podsteward/internal/query/why"
 )
 
 var errNegativeStuckFor = errors.New("--stuck-for cannot be negative")
@@ -47,7 +47,7 @@ The exit status is 0 if nothing is stuck, 1 if something is, and 2 if the comman
 			meter := newMeter(cmd.ErrOrStderr())
 			q := why.Question{Reader: opened.Reader, Namespace: opened.namespace, Progress: meter.show}
 			if opened.core != nil {
-				q.Logs = podlog.Reader{Pods: opened.core}.Tail
+				q.Logs = logs.Reader{Pods: opened.core}.Tail
 			} else {
 				q.SavedAt = new(dump.Newest(opened.saved))
 			}

@@ -9,9 +9,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/duration"
 
-	"github.com/podsteward/podsteward/internal/text"
-	"github.com/podsteward/podsteward/internal/triage"
-	"github.com/podsteward/podsteward/internal/why"
+	"github.com/podsteward/podsteward/internal/diagnose/triage"
+	"github.com/podsteward/podsteward/internal/kube/text"
+	"github.com/podsteward/podsteward/internal/query/why"
 )
 
 func printAnswer(stdout, stderr io.Writer, format outputFormat, q why.Question, answer why.Answer) error {

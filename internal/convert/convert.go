@@ -13,7 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/podsteward/podsteward/internal/manifest"
+	"github.com/podsteward/podsteward/internal/kube/manifest"
 )
 
 var converters = map[schema.GroupKind]func(*conversion) error{

@@ -10,7 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"github.com/podsteward/podsteward/internal/workload"
+	"github.com/podsteward/podsteward/internal/kube/workload"
 )
 
 type deploymentConfigSpec struct {

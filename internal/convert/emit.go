@@ -7,12 +7,13 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/podsteward/podsteward/internal/manifest"
+	"github.com/podsteward/podsteward/internal/kube/manifest"
 )
 
 type printed struct {
@@ -22,8 +23,13 @@ type printed struct {
 
 type identity struct{ kind, namespace, name string }
 
+type kubeObject interface {
+	metav1.Object
+	runtime.Object
+}
+
 // emit adds a converted object. Objects of two foreign kinds may have had the same name.
-func (c *conversion) emit(kind schema.GroupVersionKind, object client.Object) error {
+func (c *conversion) emit(kind schema.GroupVersionKind, object kubeObject) error {
 	id := identity{kind.Kind, object.GetNamespace(), object.GetName()}
 	if other := c.sources[id]; other != nil && id.name != "" && other.GroupVersionKind().GroupKind() != c.source.GroupVersionKind().GroupKind() {
 		id.name += "-" + strings.ToLower(c.source.Kind)

@@ -13,7 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
-	"github.com/podsteward/podsteward/internal/manifest"
+	"github.com/podsteward/podsteward/internal/kube/manifest"
 )
 
 type template struct {

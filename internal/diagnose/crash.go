@@ -9,6 +9,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	kubepod "github.com/podsteward/podsteward/internal/kube/pod"
 )
 
 const (
@@ -18,7 +20,6 @@ const (
 	// The kubelet's pause between restarts doubles from the first to the last, and starts anew after a stable run.
 	firstBackOff = 10 * time.Second
 	lastBackOff  = 5 * time.Minute
-	stableRun    = 10 * time.Minute
 
 	exitNotExecutable = 126
 	exitNotFound      = 127
@@ -35,19 +36,6 @@ func lastEnd(status *corev1.ContainerStatus) *corev1.ContainerStateTerminated {
 // neverRan reports whether the message is the runtime's, and not the container's own.
 func neverRan(end *corev1.ContainerStateTerminated) bool {
 	return end.Reason == "StartError" || end.Reason == "ContainerCannotRun"
-}
-
-// lost reports whether a container went with its node or runtime.
-func lost(end *corev1.ContainerStateTerminated) bool {
-	return end.Reason == "Unknown" || end.Reason == "ContainerStatusUnknown"
-}
-
-func runTime(end *corev1.ContainerStateTerminated) time.Duration {
-	// A container that never ran has the epoch as its start.
-	if end.StartedAt.Unix() <= 0 {
-		return 0
-	}
-	return max(end.FinishedAt.Sub(end.StartedAt.Time), 0)
 }
 
 // crash explains how a container ended. The end is nil if the kubelet has forgotten it.
@@ -85,7 +73,7 @@ func (s *subject) whyEnded(c container, end *corev1.ContainerStateTerminated, ru
 			best = own
 		}
 		return s.conclude(best, c.Name)
-	case lost(end):
+	case kubepod.Lost(end):
 		return slow(s.state(Unknown, c.Name, end.Reason, cmp.Or(end.Message, "the runtime lost container "+c.Name),
 			"check whether node ${node} or its container runtime has restarted"))
 	}
@@ -131,7 +119,7 @@ var backOffNow = regexp.MustCompile(`(?i)back-off (\w+) restarting`)
 // probe makes its pod ready again with every restart.
 func (s *subject) loopingSince(c container, end *corev1.ContainerStateTerminated) time.Time {
 	since := s.waitingSince()
-	if end == nil || end.FinishedAt.IsZero() || runTime(end) >= stableRun {
+	if end == nil || end.FinishedAt.IsZero() || kubepod.RunTime(end) >= kubepod.StableRun {
 		return since
 	}
 	consider := func(t time.Time) {
@@ -142,7 +130,7 @@ func (s *subject) loopingSince(c container, end *corev1.ContainerStateTerminated
 	// The longest that this many restarts take, with runs like the last.
 	var longest time.Duration
 	for pause, left := firstBackOff, min(c.RestartCount+1, 100_000); left > 0; pause, left = min(2*pause, lastBackOff), left-1 {
-		longest += pause + runTime(end) + firstBackOff
+		longest += pause + kubepod.RunTime(end) + firstBackOff
 	}
 	earliest := end.FinishedAt.Add(-longest)
 	if start := s.Pod.Status.StartTime; start != nil && start.After(earliest) {
@@ -162,19 +150,13 @@ func (s *subject) loopingSince(c container, end *corev1.ContainerStateTerminated
 	return since
 }
 
-// restless reports whether a running container's last run was short and not its only one, as in a crash loop.
-func restless(status *corev1.ContainerStatus) bool {
-	end := status.LastTerminationState.Terminated
-	return end != nil && !lost(end) && runTime(end) < stableRun && (status.RestartCount > 1 || !status.Ready)
-}
-
 // betweenCrashes keeps a loop's finding until the container has clearly outlasted its previous run.
 func (s *subject) betweenCrashes(c container) *Finding {
 	end := c.LastTerminationState.Terminated
-	if !restless(c.ContainerStatus) || (c.init && succeeded(end)) {
+	if !kubepod.CrashLooping(c.ContainerStatus) || (c.init && succeeded(end)) {
 		return nil
 	}
-	until := c.State.Running.StartedAt.Add(min(2*runTime(end)+30*time.Second, stableRun))
+	until := c.State.Running.StartedAt.Add(min(2*kubepod.RunTime(end)+30*time.Second, kubepod.StableRun))
 	quiet := c.Ready && len(s.history.about(c.Name).warnings().since(c.State.Running.StartedAt.Time)) == 0
 	if !s.Now.Before(until) || (s.Saved && quiet) {
 		return nil

@@ -8,10 +8,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-)
 
-// FailedCreate is the reason that every built-in controller gives when the API server refuses its pod.
-const FailedCreate = "FailedCreate"
+	"github.com/podsteward/podsteward/internal/kube/event"
+)
 
 // A controller tries again after 1000 seconds at most, so an older refusal has passed.
 const refusalLasts = 1000*time.Second + eventLag
@@ -25,7 +24,7 @@ type Creation struct {
 	Owner string
 	// UID is empty if it is not known. Events are those about the controller's name.
 	UID    types.UID
-	Events []*Event
+	Events []*event.Event
 	// NewestPod is when it last made a pod.
 	NewestPod time.Time
 	Now       time.Time
@@ -37,7 +36,7 @@ var triedName = regexp.MustCompile(`^Error creating: (?:pods "[^"]*" is )?|^pods
 
 // Refused returns nil unless the controller's pods are being refused now.
 func Refused(c Creation) *Finding {
-	all := historyOf(c.Events, time.Time{}, c.UID).reason(FailedCreate)
+	all := historyOf(c.Events, time.Time{}, c.UID).reason(event.FailedCreate)
 	refusals := all.since(latest(c.NewestPod, c.Now.Add(-refusalLasts)))
 	if c.Satisfied || (c.refusal == "" && len(refusals) == 0) {
 		return nil
@@ -50,7 +49,7 @@ func Refused(c Creation) *Finding {
 	f := Refusal(c.Namespace, c.Owner, message)
 	if c.refusal == "" {
 		f.Until = refusals[0].Last.Add(refusalLasts)
-		first := slices.MinFunc(all, func(a, b *Event) int { return a.First.Compare(b.First) })
+		first := slices.MinFunc(all, func(a, b *event.Event) int { return a.First.Compare(b.First) })
 		since = latest(first.First, c.NewestPod)
 	}
 	f.Since = metav1.NewTime(since)
@@ -63,7 +62,7 @@ func Refusal(namespace, owner, message string) *Finding {
 	message = triedName.ReplaceAllString(message, "")
 	known := facts{pod: &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: namespace}}, owner: owner, message: message}
 	f := &Finding{
-		Namespace: namespace, Owner: owner, Cause: PodCreationRefused, Reason: FailedCreate, Message: message,
+		Namespace: namespace, Owner: owner, Cause: PodCreationRefused, Reason: event.FailedCreate, Message: message,
 		Advice: known.fill(creationWordings.lookUp(message).advice),
 	}
 	return f.clean()

@@ -12,6 +12,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/podsteward/podsteward/internal/kube/event"
 )
 
 // Case is what is known of one pod. Only Pod and Now are needed.
@@ -22,7 +24,7 @@ type Case struct {
 	Saved bool
 	// Owner is the topmost controller, as Kind/name.
 	Owner  string
-	Events Events
+	Events event.Lookup
 	Node   *Node
 	// Missed has the presets that select the pod and that it lacks.
 	Missed []Preset
@@ -36,7 +38,7 @@ type Case struct {
 // returns a finding that is not due yet.
 func Diagnose(c Case) *Finding {
 	if c.Events == nil {
-		c.Events = func(string, string) []*Event { return nil }
+		c.Events = func(string, string) []*event.Event { return nil }
 	}
 	pod := c.Pod
 	// The kubelet knows a static pod by another UID than its mirror has.

@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
+	"github.com/podsteward/podsteward/internal/kube/event"
 )
 
 func TestPodsThatAreWellAreNotStuckEvenAtOnce(t *testing.T) {
@@ -142,11 +143,11 @@ func TestOtherPeoplesTextStaysText(t *testing.T) {
 
 func TestBothEventAPIsGiveTheSameEvent(t *testing.T) {
 	about := corev1.ObjectReference{Kind: "Pod", Name: "web-1", UID: "now", FieldPath: "spec.containers{app}"}
-	want := Event{Kind: "Pod", Name: "web-1", UID: "now", Container: "app", Reason: "Failed", Message: "no", Warning: true, First: ago("9m"), Last: ago("1m")}
-	require.Equal(t, want, FromCore(&corev1.Event{
+	want := event.Event{Kind: "Pod", Name: "web-1", UID: "now", Container: "app", Reason: "Failed", Message: "no", Warning: true, First: ago("9m"), Last: ago("1m")}
+	require.Equal(t, want, event.FromCore(&corev1.Event{
 		InvolvedObject: about, Reason: "Failed", Type: "Warning", Message: "(combined from similar events): no", FirstTimestamp: at("9m"), LastTimestamp: at("1m"),
 	}))
-	require.Equal(t, want, FromEventsAPI(&eventsv1.Event{
+	require.Equal(t, want, event.FromEventsAPI(&eventsv1.Event{
 		Regarding: about, Reason: "Failed", Type: "Warning", Note: "no", EventTime: metav1.NewMicroTime(ago("9m")),
 		Series: &eventsv1.EventSeries{LastObservedTime: metav1.NewMicroTime(ago("1m"))},
 	}))
@@ -154,7 +155,7 @@ func TestBothEventAPIsGiveTheSameEvent(t *testing.T) {
 
 func TestRefusedPods(t *testing.T) {
 	refused := func(last, message string) Creation {
-		return Creation{Namespace: "shop", Owner: "Deployment/web", Now: now, Events: []*Event{warning(last, FailedCreate, `Error creating: pods "web-x" is forbidden: `+message)}}
+		return Creation{Namespace: "shop", Owner: "Deployment/web", Now: now, Events: []*event.Event{warning(last, event.FailedCreate, `Error creating: pods "web-x" is forbidden: `+message)}}
 	}
 	for message, advice := range map[string]string{
 		"exceeded quota: team, requested: pods=1":                                            "raise ResourceQuota shop/team",

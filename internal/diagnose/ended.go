@@ -4,17 +4,17 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	kubepod "github.com/podsteward/podsteward/internal/kube/pod"
 )
 
 // terminating counts from the end of the grace period, which is what the deletion timestamp holds.
 func (s *subject) terminating() *Finding {
 	pod := s.Pod
 	running := slices.IndexFunc(s.statuses(), func(c corev1.ContainerStatus) bool { return c.State.Running != nil })
-	kills := s.history.reason("FailedKillPod").since(DeletionRequested(pod))
+	kills := s.history.reason("FailedKillPod").since(kubepod.DeletionRequested(pod))
 	finalizers := "the pod has finalizers: " + strings.Join(pod.Finalizers, ", ")
 
 	var f *Finding
@@ -31,7 +31,7 @@ func (s *subject) terminating() *Finding {
 	default:
 		f = slow(s.state(StuckTerminating, "", "Terminating", "the grace period is over, and the kubelet has not finished with the pod",
 			"read the kubelet's log on node ${node} for a container that does not stop or a volume that does not unmount"))
-		f.Evidence = s.history.warnings().since(DeletionRequested(pod)).messages()
+		f.Evidence = s.history.warnings().since(kubepod.DeletionRequested(pod)).messages()
 	}
 	if len(pod.Finalizers) > 0 {
 		f.Evidence = append(f.Evidence, finalizers)
@@ -78,13 +78,4 @@ func (s *subject) rejected() *Finding {
 		return nil
 	}
 	return s.conclude(clue{w, status.Reason, cmp.Or(status.Message, status.Reason)}, "")
-}
-
-// DeletionRequested returns when a terminating pod was told to end. Its deletion timestamp is later, and may lie ahead.
-func DeletionRequested(pod metav1.Object) time.Time {
-	var grace time.Duration
-	if seconds := pod.GetDeletionGracePeriodSeconds(); seconds != nil {
-		grace = time.Duration(*seconds) * time.Second
-	}
-	return pod.GetDeletionTimestamp().Add(-grace)
 }

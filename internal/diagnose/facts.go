@@ -12,7 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/podsteward/podsteward/internal/text"
+	"github.com/podsteward/podsteward/internal/kube/text"
 )
 
 // facts has what advice may name: the real objects, from the pod's spec and from the message.

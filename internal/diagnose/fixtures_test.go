@@ -13,6 +13,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
+
+	"github.com/podsteward/podsteward/internal/kube/event"
+	kubepod "github.com/podsteward/podsteward/internal/kube/pod"
 )
 
 var now = time.Date(2030, 1, 1, 12, 0, 0, 0, time.UTC)
@@ -64,19 +67,19 @@ func unschedulable(message string) string {
 	return fmt.Sprintf(`spec: {nodeName: ""}, status: {conditions: [{type: PodScheduled, status: "False", reason: Unschedulable, message: %q}]}`, message)
 }
 
-func warning(last, reason, message string) *Event {
-	return &Event{Kind: "Pod", Name: "web-1", UID: "now", Warning: true, Reason: reason, Message: message, First: ago(last), Last: ago(last)}
+func warning(last, reason, message string) *event.Event {
+	return &event.Event{Kind: "Pod", Name: "web-1", UID: "now", Warning: true, Reason: reason, Message: message, First: ago(last), Last: ago(last)}
 }
 
-func normal(last, reason, message string) *Event {
+func normal(last, reason, message string) *event.Event {
 	e := warning(last, reason, message)
 	e.Warning = false
 	return e
 }
 
-func caseOf(p *corev1.Pod, events ...*Event) Case {
-	return Case{Pod: p, Now: now, Owner: "Deployment/web", Events: func(kind, name string) []*Event {
-		return slices.DeleteFunc(slices.Clone(events), func(e *Event) bool { return e.Kind != kind || e.Name != name })
+func caseOf(p *corev1.Pod, events ...*event.Event) Case {
+	return Case{Pod: p, Now: now, Owner: "Deployment/web", Events: func(kind, name string) []*event.Event {
+		return slices.DeleteFunc(slices.Clone(events), func(e *event.Event) bool { return e.Kind != kind || e.Name != name })
 	}}
 }
 
@@ -86,11 +89,11 @@ func verdict(t *testing.T, c Case) *Finding {
 	t.Helper()
 	f := Diagnose(c)
 	events, random := c.Events, rand.New(rand.NewPCG(1, 2)) //nolint:gosec // It is seeded on purpose.
-	if c.Pod = Trim(c.Pod); c.Pod == nil {
+	if c.Pod = kubepod.Trim(c.Pod); c.Pod == nil {
 		require.Nil(t, f, "Trim dropped a pod that has a finding")
 		return nil
 	}
-	c.Events = func(kind, name string) []*Event {
+	c.Events = func(kind, name string) []*event.Event {
 		twice := slices.Repeat(events(kind, name), 2)
 		random.Shuffle(len(twice), func(i, j int) { twice[i], twice[j] = twice[j], twice[i] })
 		return twice

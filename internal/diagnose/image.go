@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/podsteward/podsteward/internal/kube/event"
 )
 
 const istioPlaceholder = "auto"
@@ -18,7 +20,7 @@ func (s *subject) pull(status *corev1.ContainerStatus) *Finding {
 	}
 	clues := []clue{{lookUpPull(waiting.Message, image), waiting.Reason, waiting.Message}}
 	failures := s.history.about(status.Name).warnings().saying("failed to pull image", "failed to inspect image", "errimagepull: ")
-	for _, e := range failures.where(func(e *Event) bool { return s.concerns(e, image) }) {
+	for _, e := range failures.where(func(e *event.Event) bool { return s.concerns(e, image) }) {
 		clues = append(clues, clue{lookUpPull(e.Message, image), waiting.Reason, e.Message})
 	}
 	best, ok := strongest(clues)
@@ -39,7 +41,7 @@ func (s *subject) pull(status *corev1.ContainerStatus) *Finding {
 var quotedImage = regexp.MustCompile(`^Failed to pull image "([^"]+)"`)
 
 // concerns leaves out the Events about another container's image, or one that the pod has since been changed from.
-func (s *subject) concerns(e *Event, image string) bool {
+func (s *subject) concerns(e *event.Event, image string) bool {
 	named := facts{message: e.Message}.find(quotedImage)
 	if named == "" || image == "" || named == image {
 		return true

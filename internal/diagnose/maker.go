@@ -9,6 +9,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/utils/ptr"
+
+	"github.com/podsteward/podsteward/internal/kube/event"
 )
 
 // Maker is what diagnosis needs of a controller of pods.
@@ -46,7 +48,7 @@ func (m Maker) Failure(namespace, job string) *Finding {
 func MakerOf(object runtime.Object) Maker {
 	var m Maker
 	note := func(kind string, status corev1.ConditionStatus, reason, message string, since metav1.Time) {
-		if kind == string(appsv1.ReplicaSetReplicaFailure) && status == corev1.ConditionTrue && reason == FailedCreate {
+		if kind == string(appsv1.ReplicaSetReplicaFailure) && status == corev1.ConditionTrue && reason == event.FailedCreate {
 			m.refusal, m.refusedSince = message, since.Time
 		}
 	}

@@ -10,6 +10,9 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/podsteward/podsteward/internal/kube/event"
+	kubepod "github.com/podsteward/podsteward/internal/kube/pod"
 )
 
 // running looks at a container whose process is there.
@@ -18,7 +21,7 @@ func (s *subject) running(c container) *Finding {
 		return f
 	}
 	// A generous probe makes runs too long for a crash loop, and yet the pod may never get ready in any of them.
-	if end := c.LastTerminationState.Terminated; end != nil && runTime(end) >= stableRun && !s.waitingSince().After(end.StartedAt.Time) {
+	if end := c.LastTerminationState.Terminated; end != nil && kubepod.RunTime(end) >= kubepod.StableRun && !s.waitingSince().After(end.StartedAt.Time) {
 		if f := s.killedByProbe(c, end); f != nil {
 			f.LogOf = PreviousRun
 			return f
@@ -72,7 +75,9 @@ var killedContainer = regexp.MustCompile(`^Container (\S+) failed \w+ probe`)
 // probeKills returns the Events in which the kubelet says that it killed the container over a probe.
 func (s *subject) probeKills(c container) history {
 	kills := s.history.about(c.Name).reason("Killing").saying("failed liveness probe", "failed startup probe", "is unhealthy")
-	return kills.where(func(e *Event) bool { return cmp.Or(facts{message: e.Message}.find(killedContainer), c.Name) == c.Name })
+	return kills.where(func(e *event.Event) bool {
+		return cmp.Or(facts{message: e.Message}.find(killedContainer), c.Name) == c.Name
+	})
 }
 
 // killedByProbe tells a probe's kill from a crash. A probe also fails while its container is crashing, so its failure
@@ -83,7 +88,7 @@ func (s *subject) killedByProbe(c container, end *corev1.ContainerStateTerminate
 	if signalled {
 		// The Events of a loop take turns in what the kubelet may write, so each can be several lags behind.
 		from = from.Add(-4 * eventLag)
-	} else if runTime(end) >= firstBackOff {
+	} else if kubepod.RunTime(end) >= firstBackOff {
 		from = from.Add(-eventLag)
 	}
 	kills := s.probeKills(c).since(from)

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/podsteward/podsteward/internal/kube/event"
 )
 
 func (s *subject) unscheduled() *Finding {
@@ -30,7 +32,7 @@ func (s *subject) unscheduled() *Finding {
 	f := s.conclude(clue{s.decisive(parseRefusal(message)), reason, message}, "")
 	if f.Cause == VolumeUnbound {
 		for _, claim := range claimsOf(s.Pod) {
-			events := historyOf(s.Events(ClaimKind, claim), s.Pod.CreationTimestamp.Time, "")
+			events := historyOf(s.Events(event.ClaimKind, claim), s.Pod.CreationTimestamp.Time, "")
 			if events = events.reason("ProvisioningFailed", "FailedBinding", "ExternalProvisioning"); len(events) > 0 {
 				f.Evidence = append(f.Evidence, "claim "+claim+": "+slices.Concat(events.warnings(), events)[0].Message)
 			}

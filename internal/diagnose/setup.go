@@ -6,6 +6,8 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/podsteward/podsteward/internal/kube/event"
 )
 
 // Until its containers start, a pod shows only ContainerCreating, and the Events have the rest. The kubelet takes these
@@ -77,7 +79,7 @@ func (s *subject) setup() *Finding {
 }
 
 func onlyVague(events history, wordings table) bool {
-	return wordings != nil && !slices.ContainsFunc(events, func(e *Event) bool {
+	return wordings != nil && !slices.ContainsFunc(events, func(e *event.Event) bool {
 		return !wordings.lookUp(e.Message).vague || slices.Contains(sandboxReasons, e.Reason)
 	})
 }
@@ -109,13 +111,13 @@ func (s *subject) sandboxLost() bool {
 }
 
 // volumeRecovered reports whether a later Event shows that the volume which this one is about has come through.
-func (s *subject) volumeRecovered(e *Event) bool {
+func (s *subject) volumeRecovered(e *event.Event) bool {
 	volume := facts{message: e.Message}.find(quotedVolume)
 	if volume == "" {
 		return false
 	}
 	own := slices.ContainsFunc(s.Pod.Spec.Volumes, func(v corev1.Volume) bool { return v.Name == volume })
-	return slices.ContainsFunc(s.history, func(later *Event) bool {
+	return slices.ContainsFunc(s.history, func(later *event.Event) bool {
 		known := facts{message: later.Message}
 		switch {
 		case !later.Last.After(e.Last):

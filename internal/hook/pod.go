@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
-	"github.com/podsteward/podsteward/internal/ownership"
+	"github.com/podsteward/podsteward/internal/kube/owner"
 	"github.com/podsteward/podsteward/internal/podrun"
 )
 
@@ -52,7 +52,7 @@ func Pod(run *v1.HookRun, step *v1.StepRun, template *corev1.PodTemplateSpec) (*
 	spec.ReadinessGates, spec.Hostname, spec.Subdomain = nil, "", ""
 
 	pod := &corev1.Pod{Spec: *spec, ObjectMeta: metav1.ObjectMeta{
-		Labels: maps.Clone(step.Labels), Annotations: template.Annotations, OwnerReferences: []metav1.OwnerReference{ownership.ControllerRef(RunKind, run)},
+		Labels: maps.Clone(step.Labels), Annotations: template.Annotations, OwnerReferences: []metav1.OwnerReference{owner.ControllerRef(RunKind, run)},
 	}}
 	metav1.SetMetaDataLabel(&pod.ObjectMeta, v1.RunLabel, v1.RunHook)
 	metav1.SetMetaDataLabel(&pod.ObjectMeta, v1.DeploymentLabel, podrun.LabelValue(run.Spec.Deployment))

@@ -10,9 +10,9 @@ import (
 	"k8s.io/utils/ptr"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
-	"github.com/podsteward/podsteward/internal/ownership"
+	"github.com/podsteward/podsteward/internal/kube/owner"
+	"github.com/podsteward/podsteward/internal/kube/workload"
 	"github.com/podsteward/podsteward/internal/podrun"
-	"github.com/podsteward/podsteward/internal/workload"
 )
 
 // RunKind is that of a HookRun.
@@ -183,9 +183,9 @@ func lastServed(set *appsv1.ReplicaSet) int {
 // OwnerOf returns the references that a run is to have: to its ReplicaSet, or to the Deployment while there is none.
 func (r *Rollout) OwnerOf(run *v1.HookRun) []metav1.OwnerReference {
 	if set := r.SetFor(run.Spec.Template); set != nil {
-		return []metav1.OwnerReference{ownership.ControllerRef(workload.ReplicaSet, set)}
+		return []metav1.OwnerReference{owner.ControllerRef(workload.ReplicaSet, set)}
 	}
-	return []metav1.OwnerReference{ownership.ControllerRef(workload.Deployment, r.Deployment)}
+	return []metav1.OwnerReference{owner.ControllerRef(workload.Deployment, r.Deployment)}
 }
 
 // Restore gives the Deployment the template that was serving before a run. It reports whether that still exists.

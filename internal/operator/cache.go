@@ -14,10 +14,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
+	"github.com/podsteward/podsteward/internal/cluster/informer"
+	"github.com/podsteward/podsteward/internal/cluster/runner"
 	"github.com/podsteward/podsteward/internal/controller/podwatch"
 	"github.com/podsteward/podsteward/internal/hook"
-	"github.com/podsteward/podsteward/internal/podrun"
-	"github.com/podsteward/podsteward/internal/slimwatch"
 )
 
 // cacheOptions are for the manager's cache, which has all but the watches of all pods and all Events.
@@ -33,7 +33,7 @@ func cacheOptions(namespace string) cache.Options {
 		NewInformer: func(from toolscache.ListerWatcher, blank runtime.Object, resync time.Duration, indexers toolscache.Indexers) toolscache.SharedIndexInformer {
 			// The pods are a few, picked by a label. To fill a page with those, the API server may read all others from etcd.
 			if _, few := blank.(*corev1.Pod); !few {
-				from = slimwatch.Paged(from, trim)
+				from = informer.Paged(from, trim)
 			}
 			return toolscache.NewSharedIndexInformer(from, blank, resync, indexers)
 		},
@@ -44,7 +44,7 @@ func cacheOptions(namespace string) cache.Options {
 			return object, nil
 		},
 		ByObject: map[client.Object]cache.ByObject{
-			&corev1.Pod{}:                                 {Label: podrun.Selector()},
+			&corev1.Pod{}:                                 {Label: runner.Selector()},
 			&coordinationv1.Lease{}:                       own(name),
 			&corev1.Secret{}:                              own(secretName),
 			&corev1.ConfigMap{}:                           own(ledgerName),

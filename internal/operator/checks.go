@@ -19,9 +19,10 @@ import (
 
 	v1 "github.com/podsteward/podsteward/api/v1"
 	"github.com/podsteward/podsteward/internal/check"
+	"github.com/podsteward/podsteward/internal/check/kuberhealthy"
 	checkcontroller "github.com/podsteward/podsteward/internal/controller/check"
-	"github.com/podsteward/podsteward/internal/kuberhealthy"
-	"github.com/podsteward/podsteward/internal/scrape"
+	"github.com/podsteward/podsteward/internal/publish"
+	"github.com/podsteward/podsteward/internal/webhook/checkreport"
 )
 
 // addChecks adds the controller, and on every replica the server for reports, the status page and the metrics.
@@ -33,27 +34,27 @@ func (s *shared) addChecks(ctx context.Context) error {
 	_, checksErr := cache.GetInformer(ctx, &v1.SyntheticCheck{})
 	_, leaseErr := cache.GetInformer(ctx, &coordinationv1.Lease{})
 	controller := &checkcontroller.Controller{
-		Runner: s.runner, Log: s.log,
+		Runner: s.runner, Events: s.events, Publisher: s.publisher,
 		Site: check.Site{ProbeImage: o.ProbeImage, ReportURL: cmp.Or(o.ReportURL, "http://"+name+"."+s.Namespace+".svc/check")},
 	}
 	own, err := checkcontroller.NewOwn(s.manager.GetClient(), s.manager.GetAPIReader(), s.Namespace, o.Own)
 	if err := errors.Join(checksErr, leaseErr, err); err != nil {
 		return err
 	}
-	series := &scrape.Collector{Name: "podsteward_checks", Registry: metrics.Registry, Series: func(out scrape.Out) {
+	series := &publish.Collector{Name: "podsteward_checks", Series: func(out publish.Scrape) {
 		if view, err := s.viewChecks(ctx); err == nil {
-			checkcontroller.Metrics(out, view.Checks, view.Now)
-			view.Metrics(out, o.ErrorLabelLength)
+			out.Checks(view.Checks, view.Now)
+			out.Kuberhealthy(view, o.ErrorLabelLength)
 		}
 	}}
 	return errors.Join(
-		kuberhealthy.Index(ctx, cache), controller.Register(s.manager), s.manager.AddHealthzCheck("checks", controller.Alive),
+		checkreport.Index(ctx, cache), controller.Register(s.manager), s.manager.AddHealthzCheck("checks", controller.Alive),
 		s.manager.Add(own), s.manager.Add(series), s.manager.Add(s.checkServer()),
 	)
 }
 
 func (s *shared) checkServer() *manager.Server {
-	reports := &kuberhealthy.Reports{Client: s.manager.GetClient(), Live: s.manager.GetAPIReader(), Clock: clock.RealClock{}}
+	reports := &checkreport.Reports{Client: s.manager.GetClient(), Live: s.manager.GetAPIReader(), Clock: clock.RealClock{}}
 	page := func(w http.ResponseWriter, request *http.Request) {
 		if view, err := s.viewChecks(request.Context()); err != nil {
 			http.Error(w, err.Error(), http.StatusServiceUnavailable)
@@ -86,7 +87,7 @@ func (s *shared) viewChecks(ctx context.Context) (kuberhealthy.View, error) {
 	view := kuberhealthy.View{Format: s.Checks.Format, Checks: checks.Items, Now: time.Now()}
 	select {
 	case <-s.manager.Elected():
-		view.Leader, view.Leading = s.log.Instance, true
+		view.Leader, view.Leading = s.publisher.Instance, true
 	default:
 		var lease coordinationv1.Lease
 		if s.manager.GetClient().Get(ctx, client.ObjectKey{Namespace: s.Namespace, Name: name}, &lease) == nil {

@@ -12,7 +12,7 @@ func (s *shared) addDiagnosis() error {
 	}
 	controller := &podwatch.Controller{
 		StuckFor: s.StuckFor, Client: s.manager.GetClient(), Live: s.manager.GetAPIReader(), Clock: clock.RealClock{},
-		Owners: s.presets.Owners, Census: s.census, Pods: s.pods, Events: s.events, Log: s.log,
+		Owners: s.presets.Owners, Census: s.census, Pods: s.pods, Events: s.events, Publisher: s.publisher,
 	}
 	return controller.Register(s.manager)
 }

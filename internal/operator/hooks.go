@@ -5,11 +5,11 @@ import (
 	"errors"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
 	hookcontroller "github.com/podsteward/podsteward/internal/controller/hook"
-	"github.com/podsteward/podsteward/internal/scrape"
+	"github.com/podsteward/podsteward/internal/kube/admission"
+	"github.com/podsteward/podsteward/internal/publish"
 	"github.com/podsteward/podsteward/internal/webhook"
 	"github.com/podsteward/podsteward/internal/webhook/hold"
 )
@@ -19,15 +19,15 @@ func (s *shared) addHooks(ctx context.Context) error {
 		return nil
 	}
 	holder := &hold.Holder{Live: s.manager.GetAPIReader(), Client: s.manager.GetClient()}
-	s.manager.GetWebhookServer().Register(webhook.HoldPath, webhook.Reviewer(holder.ReviewReplicaSet))
-	s.manager.GetWebhookServer().Register(webhook.OptInPath, webhook.Reviewer(holder.ReviewOptIn))
+	s.manager.GetWebhookServer().Register(admission.HoldPath, webhook.Reviewer(holder.ReviewReplicaSet))
+	s.manager.GetWebhookServer().Register(admission.OptInPath, webhook.Reviewer(holder.ReviewOptIn))
 	// Only the leader watches the runs.
-	series := &scrape.Collector{Name: "podsteward_hooks", Registry: metrics.Registry, Series: func(out scrape.Out) {
+	series := &publish.Collector{Name: "podsteward_hooks", Series: func(out publish.Scrape) {
 		var runs v1.HookRunList
 		if s.manager.GetClient().List(ctx, &runs, client.UnsafeDisableDeepCopy) == nil {
-			hookcontroller.Metrics(out, runs.Items)
+			out.Hooks(runs.Items)
 		}
 	}}
-	controller := &hookcontroller.Controller{Runner: s.runner, Log: s.log, IsExempt: s.presets.IsExempt}
+	controller := &hookcontroller.Controller{Runner: s.runner, Events: s.events, Publisher: s.publisher, IsExempt: s.presets.IsExempt}
 	return errors.Join(controller.Register(s.manager), s.manager.Add(series))
 }

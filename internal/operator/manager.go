@@ -16,10 +16,10 @@ import (
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 	webhookserver "sigs.k8s.io/controller-runtime/pkg/webhook"
 
-	"github.com/podsteward/podsteward/internal/ancestry"
-	"github.com/podsteward/podsteward/internal/catalog"
-	"github.com/podsteward/podsteward/internal/operator/certs"
-	"github.com/podsteward/podsteward/internal/scheme"
+	"github.com/podsteward/podsteward/internal/cluster/namespaces"
+	"github.com/podsteward/podsteward/internal/cluster/owners"
+	"github.com/podsteward/podsteward/internal/controller/certs"
+	"github.com/podsteward/podsteward/internal/kube/scheme"
 )
 
 func newManager(ctx context.Context, cluster *rest.Config, o Options, holder *certs.Holder, stopping <-chan struct{}) (ctrl.Manager, error) {
@@ -62,10 +62,10 @@ func newManager(ctx context.Context, cluster *rest.Config, o Options, holder *ce
 
 	// Every replica needs these to serve the webhooks, leader or not.
 	watched := []client.Object{
-		&admissionv1.MutatingWebhookConfiguration{}, &admissionv1.ValidatingWebhookConfiguration{}, catalog.NamespaceMetadata(),
+		&admissionv1.MutatingWebhookConfiguration{}, &admissionv1.ValidatingWebhookConfiguration{}, namespaces.Metadata(),
 	}
-	for _, kind := range ancestry.Watched {
-		watched = append(watched, ancestry.Metadata(kind))
+	for _, kind := range owners.Watched {
+		watched = append(watched, owners.Metadata(kind))
 	}
 	for _, object := range watched {
 		if _, err := manager.GetCache().GetInformer(ctx, object); err != nil {

@@ -15,9 +15,9 @@ import (
 	"k8s.io/utils/clock"
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
 
-	"github.com/podsteward/podsteward/internal/catalog"
-	"github.com/podsteward/podsteward/internal/operator/certs"
-	"github.com/podsteward/podsteward/internal/operator/registration"
+	"github.com/podsteward/podsteward/internal/controller/certs"
+	"github.com/podsteward/podsteward/internal/controller/registration"
+	"github.com/podsteward/podsteward/internal/state"
 )
 
 // Run runs one replica until the context ends, and then for the shutdown delay.
@@ -77,14 +77,14 @@ func Run(ctx context.Context, cluster *rest.Config, o Options) error {
 
 // registered passes once this replica can answer and the API server would trust it, so that helm --wait means that
 // presets work. It does not fail again: a replica that is taken out of the Service mends nothing.
-func registered(presets *catalog.Catalog, holder *certs.Holder, registrar *registration.Registrar) healthz.Checker {
+func registered(presets *state.Presets, holder *certs.Holder, registrar *registration.Registrar) healthz.Checker {
 	var passed atomic.Bool
 	return func(request *http.Request) error {
 		if passed.Load() {
 			return nil
 		}
 		if !presets.Synced() {
-			return catalog.ErrNotSynced
+			return state.ErrNotSynced
 		}
 		bundles, err := registrar.Trusted(request.Context())
 		if err != nil {

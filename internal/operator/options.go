@@ -13,10 +13,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/podsteward/podsteward/internal/check/kuberhealthy"
+	"github.com/podsteward/podsteward/internal/controller/registration"
 	"github.com/podsteward/podsteward/internal/controller/repair"
 	"github.com/podsteward/podsteward/internal/diagnose"
-	"github.com/podsteward/podsteward/internal/kuberhealthy"
-	"github.com/podsteward/podsteward/internal/operator/registration"
 )
 
 // The names of the objects that the chart makes for the operator.

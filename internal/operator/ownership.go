@@ -12,8 +12,9 @@ import (
 	"k8s.io/client-go/util/flowcontrol"
 	"k8s.io/utils/clock"
 
+	"github.com/podsteward/podsteward/internal/controller/registration"
 	"github.com/podsteward/podsteward/internal/controller/retention"
-	"github.com/podsteward/podsteward/internal/operator/registration"
+	"github.com/podsteward/podsteward/internal/kube/admission"
 	"github.com/podsteward/podsteward/internal/webhook"
 	"github.com/podsteward/podsteward/internal/webhook/ownerguard"
 )
@@ -30,14 +31,14 @@ func (s *shared) addOwnerGuard(ctx context.Context, registrar *registration.Regi
 		registrar.Guarded = append(registrar.Guarded, resource)
 	}
 	config := rest.CopyConfig(s.manager.GetConfig())
-	config.Timeout = webhook.Timeout
+	config.Timeout = admission.Timeout
 	served, err := discovery.NewDiscoveryClientForConfig(config)
 	if err != nil {
 		return err
 	}
 	lookout, err := ownerguard.NewLookout(ctx, s.manager.GetCache(), s.manager.GetAPIReader(), served)
-	guard := &ownerguard.Guard{Lookout: lookout, Log: s.log, Refuse: s.OwnerGuard.Refuse, Events: flowcontrol.NewTokenBucketPassiveRateLimiter(1, 50)}
-	s.manager.GetWebhookServer().Register(webhook.OwnerGuardPath, webhook.Reviewer(guard.Review))
+	guard := &ownerguard.Guard{Lookout: lookout, Publisher: s.publisher, Refuse: s.OwnerGuard.Refuse, Events: flowcontrol.NewTokenBucketPassiveRateLimiter(1, 50)}
+	s.manager.GetWebhookServer().Register(admission.OwnerGuardPath, webhook.Reviewer(guard.Review))
 	return err
 }
 
@@ -47,7 +48,7 @@ func (s *shared) addRetention() error {
 	}
 	controller := &retention.Controller{
 		PodsPerMinute: s.RetentionPodsPerMinute, Client: s.manager.GetClient(), Live: s.manager.GetAPIReader(), Clock: clock.RealClock{},
-		Catalog: s.presets, Pods: s.pods, Log: s.log,
+		Catalog: s.presets, Pods: s.pods, Publisher: s.publisher,
 	}
 	return controller.Register(s.manager)
 }

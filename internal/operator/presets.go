@@ -8,9 +8,11 @@ import (
 	"k8s.io/utils/clock"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
+	"github.com/podsteward/podsteward/internal/cluster/dryrun"
 	presetcontroller "github.com/podsteward/podsteward/internal/controller/preset"
+	"github.com/podsteward/podsteward/internal/controller/registration"
 	"github.com/podsteward/podsteward/internal/controller/repair"
-	"github.com/podsteward/podsteward/internal/operator/registration"
+	"github.com/podsteward/podsteward/internal/kube/admission"
 	"github.com/podsteward/podsteward/internal/preset"
 	"github.com/podsteward/podsteward/internal/webhook"
 	"github.com/podsteward/podsteward/internal/webhook/inject"
@@ -24,13 +26,13 @@ func (s *shared) addPresets(ctx context.Context, registrar *registration.Registr
 	}
 	manager := s.manager
 	recorder := manager.GetEventRecorder(v1.EventSource)
-	validator := &presetguard.Validator{Client: manager.GetClient(), Namespace: s.Namespace}
+	validator := &dryrun.Validator{Client: manager.GetClient(), Namespace: s.Namespace}
 	reporter := inject.NewReporter(manager.GetClient(), recorder, s.presets.Owners)
 
 	injector := &inject.Injector{Catalog: s.presets, Reporter: reporter}
 	guard := &presetguard.Guard{Validator: validator, Catalog: s.presets, Reserve: registrar.Reserve}
-	manager.GetWebhookServer().Register(webhook.InjectPath, webhook.Reviewer(injector.Review))
-	manager.GetWebhookServer().Register(webhook.PresetGuardPath, webhook.Reviewer(guard.Review))
+	manager.GetWebhookServer().Register(admission.InjectPath, webhook.Reviewer(injector.Review))
+	manager.GetWebhookServer().Register(admission.PresetGuardPath, webhook.Reviewer(guard.Review))
 
 	status := &presetcontroller.Controller{
 		Client: manager.GetClient(), Clock: clock.RealClock{}, Events: recorder, Catalog: s.presets,
@@ -51,7 +53,7 @@ func (s *shared) addRepair(status *presetcontroller.Controller) error {
 	}
 	controller := &repair.Controller{
 		Options: s.Repair, Client: s.manager.GetClient(), Live: s.manager.GetAPIReader(), Clock: clock.RealClock{},
-		Catalog: s.presets, Census: s.census, Pods: s.pods, Ledger: ledger, Log: s.log,
+		Catalog: s.presets, Census: s.census, Pods: s.pods, Ledger: ledger, Publisher: s.publisher,
 	}
 	return controller.Register(s.manager)
 }

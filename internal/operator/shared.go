@@ -11,26 +11,24 @@ import (
 	"k8s.io/utils/clock"
 	ctrl "sigs.k8s.io/controller-runtime"
 
-	"github.com/podsteward/podsteward/internal/catalog"
-	"github.com/podsteward/podsteward/internal/census"
-	"github.com/podsteward/podsteward/internal/eventcache"
-	"github.com/podsteward/podsteward/internal/eventlog"
-	"github.com/podsteward/podsteward/internal/podcache"
-	"github.com/podsteward/podsteward/internal/podlog"
-	"github.com/podsteward/podsteward/internal/podrun"
+	"github.com/podsteward/podsteward/internal/cluster/catalog"
+	"github.com/podsteward/podsteward/internal/cluster/logs"
+	"github.com/podsteward/podsteward/internal/cluster/runner"
+	"github.com/podsteward/podsteward/internal/publish"
+	"github.com/podsteward/podsteward/internal/state"
 )
 
 // shared is what the jobs have in common, so that each kind is watched once.
 type shared struct {
 	Options
 	manager ctrl.Manager
-	presets *catalog.Catalog
-	census  *census.Taker
-	pods    *podcache.Cache
+	presets *state.Presets
+	census  *state.Coverage
+	pods    *state.Pods
 	// events runs only if a job needs it.
-	events *eventcache.Cache
-	log    *eventlog.Writer
-	runner *podrun.Runner
+	events    *state.Events
+	publisher *publish.Publisher
+	runner    *runner.Runner
 }
 
 func share(ctx context.Context, manager ctrl.Manager, o Options) (*shared, error) {
@@ -40,20 +38,20 @@ func share(ctx context.Context, manager ctrl.Manager, o Options) (*shared, error
 	if err != nil {
 		return nil, err
 	}
-	pods, podsErr := podcache.New(core.RESTClient())
-	events, eventsErr := eventcache.New(core.RESTClient())
+	pods, podsErr := state.NewPods(core.RESTClient())
+	events, eventsErr := state.NewEvents(core.RESTClient())
 	instance, err := os.Hostname()
 	if err := errors.Join(podsErr, eventsErr, err); err != nil {
 		return nil, err
 	}
-	presets := catalog.New(manager.GetCache(), manager.GetAPIReader(), o.exempt())
+	presets := &state.Presets{Catalog: catalog.New(manager.GetCache(), manager.GetAPIReader(), o.exempt())}
 	s := &shared{
-		Options: o, manager: manager, presets: presets, census: census.New(presets, pods, manager.GetAPIReader()), pods: pods, events: events,
-		log: &eventlog.Writer{Client: manager.GetClient(), Clock: clock.RealClock{}, Instance: instance},
+		Options: o, manager: manager, presets: presets, census: state.NewCoverage(presets, pods, manager.GetAPIReader()), pods: pods, events: events,
+		publisher: publish.New(manager.GetClient(), manager.GetAPIReader(), clock.RealClock{}, instance, events.In),
 	}
 	if o.Checks.Enabled || o.HooksEnabled {
-		s.runner = &podrun.Runner{Client: manager.GetClient(), Live: manager.GetAPIReader(), Clock: clock.RealClock{}, Events: events, Logs: podlog.Reader{Pods: core}}
-		err = podrun.Index(ctx, manager.GetCache())
+		s.runner = &runner.Runner{Client: manager.GetClient(), Live: manager.GetAPIReader(), Clock: clock.RealClock{}, Events: events.In, Logs: logs.Reader{Pods: core}}
+		err = runner.Index(ctx, manager.GetCache())
 	}
 	if o.DiagnosisEnabled || s.runner != nil {
 		err = errors.Join(err, manager.Add(events))

@@ -1,3 +1,5 @@
+// Package ownership is a model of Kubernetes' garbage collector: what it makes of each owner reference, what a deletion
+// would take with it, and which corrections are safe. The caller says how an object is read.
 package ownership
 
 import (
@@ -7,6 +9,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/podsteward/podsteward/internal/kube/owner"
 )
 
 // Object is as much of one as the garbage collector looks at.
@@ -104,7 +108,7 @@ func (w World) Follow(child *Object, ref metav1.OwnerReference) Link {
 		l.Fault = WrongName
 	case err == nil:
 		l.Fault, l.Holder = WrongUID, nil
-	case errors.Is(err, ErrGone):
+	case errors.Is(err, owner.ErrGone):
 		l.Fault, l.Holder = OwnerGone, nil
 	case l.Holder == nil:
 		l.Unknown = err
@@ -130,7 +134,7 @@ func (w World) unserved(child *Object, l Link, named schema.GroupVersionKind) Li
 		}
 		if found, err := w.get(kind, child, l.Ref); err == nil && found.UID == l.Ref.UID {
 			l.Holder = found
-		} else if err != nil && !errors.Is(err, ErrGone) {
+		} else if err != nil && !errors.Is(err, owner.ErrGone) {
 			l.unsure = true
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/podsteward/podsteward/internal/kube/owner"
 )
 
 // Fix returns the reference that was meant, or nil. The only firm evidence is the UID, held by an object that can be
@@ -12,7 +14,7 @@ func (l Link) Fix(child *Object) *metav1.OwnerReference {
 	if l.Fault == "" || l.Holder == nil || l.Holder.UID == child.UID || (l.Holder.Namespace != "" && l.Holder.Namespace != child.Namespace) {
 		return nil
 	}
-	fix := Ref(l.Holder.Kind, &metav1.ObjectMeta{Name: l.Holder.Name, UID: l.Holder.UID})
+	fix := owner.Ref(l.Holder.Kind, &metav1.ObjectMeta{Name: l.Holder.Name, UID: l.Holder.UID})
 	fix.Controller, fix.BlockOwnerDeletion = l.Ref.Controller, l.Ref.BlockOwnerDeletion
 	return &fix
 }
@@ -52,7 +54,7 @@ func (l Link) Advice(child *Object) string {
 	case fix != nil:
 		return "the right reference is " + Spell(*fix)
 	case l.Fault == WrongUID:
-		return "if that object is meant, the right reference is " + Spell(Ref(l.Namesake.Kind, &metav1.ObjectMeta{Name: l.Namesake.Name, UID: l.Namesake.UID}))
+		return "if that object is meant, the right reference is " + Spell(owner.Ref(l.Namesake.Kind, &metav1.ObjectMeta{Name: l.Namesake.Name, UID: l.Namesake.UID}))
 	case l.Fault == WrongScope:
 		return "remove the reference, or use an owner that has no namespace either"
 	case l.Holder != nil:

@@ -56,3 +56,16 @@ func (ks Kinds) Like(named schema.GroupVersionKind) []Kind {
 	}
 	return like
 }
+
+// Add notes that a version of a kind is served, and returns the kind.
+func (ks *Kinds) Add(kind schema.GroupVersionKind, namespaced bool) *Kind {
+	at := slices.IndexFunc(ks.All, func(k Kind) bool { return k.GroupKind() == kind.GroupKind() })
+	if at < 0 {
+		at, ks.All = len(ks.All), append(ks.All, Kind{GroupVersionKind: kind, Namespaced: namespaced})
+	}
+	k := &ks.All[at]
+	if !slices.Contains(k.Versions, kind.Version) {
+		k.Versions = append(k.Versions, kind.Version)
+	}
+	return k
+}

@@ -10,6 +10,7 @@ import (
 
 	v1 "github.com/podsteward/podsteward/api/v1"
 	"github.com/podsteward/podsteward/internal/diagnose"
+	kubepod "github.com/podsteward/podsteward/internal/kube/pod"
 )
 
 // State is how a run stands.
@@ -35,10 +36,11 @@ type Outcome struct {
 	Ended, Wake time.Time
 }
 
-// poll is for a pod that has not started, whose troubles show only in Events.
-const poll = 2 * time.Second
+// Poll is for a pod that has not started, whose troubles show only in Events.
+const Poll = 2 * time.Second
 
-func judge(run Run, c diagnose.Case) Outcome {
+// Judge says how a run stands that has a pod.
+func Judge(run Run, c diagnose.Case) Outcome {
 	pod := c.Pod
 	o, main := Outcome{Pod: pod, Ended: c.Now}, MainState(pod)
 	if end := main.Terminated; end != nil && !end.FinishedAt.IsZero() {
@@ -57,7 +59,7 @@ func judge(run Run, c diagnose.Case) Outcome {
 
 	c.Pod = mainOnly(pod)
 	f := diagnose.Diagnose(c)
-	if f != nil && (main.Terminated != nil || Finished(pod) || (main.Running == nil && (!f.Slow || late))) {
+	if f != nil && (main.Terminated != nil || kubepod.Finished(pod) || (main.Running == nil && (!f.Slow || late))) {
 		o.Reason, o.Message, o.Advice = string(f.Cause), f.Message, f.Advice
 	}
 	switch {
@@ -71,12 +73,12 @@ func judge(run Run, c diagnose.Case) Outcome {
 		o.State, o.Ended, o.Reason = Failed, run.Deadline.Time, cmp.Or(o.Reason, v1.ReasonTimedOut)
 		o.Message = fmt.Sprintf("timed out: %s", cmp.Or(o.Message, "container "+pod.Annotations[MainAnnotation]+" had not finished"))
 		o.Advice = cmp.Or(o.Advice, "find out from its log what took so long, or raise the timeout of "+run.Workload)
-	case main.Terminated != nil, Finished(pod), o.Reason != "" && c.Now.Sub(f.Since.Time) >= run.Patience:
+	case main.Terminated != nil, kubepod.Finished(pod), o.Reason != "" && c.Now.Sub(f.Since.Time) >= run.Patience:
 		o.State, o.Reason, o.Message = Failed, cmp.Or(o.Reason, string(diagnose.Unknown)), cmp.Or(o.Message, "the pod has failed")
 	case main.Running != nil:
 		o.Wake = run.Deadline.Time
 	default:
-		o.Wake = slices.MinFunc([]time.Time{c.Now.Add(poll), run.Deadline.Time}, time.Time.Compare)
+		o.Wake = slices.MinFunc([]time.Time{c.Now.Add(Poll), run.Deadline.Time}, time.Time.Compare)
 	}
 	return o
 }
@@ -105,7 +107,7 @@ func Disruption(pod *corev1.Pod) (why string, since time.Time) {
 	case slices.Contains([]string{"Terminated", "Shutdown", "NodeShutdown", "Preempting"}, pod.Status.Reason):
 		return "the pod was evicted: " + cmp.Or(pod.Status.Message, pod.Status.Reason), time.Time{}
 	case pod.DeletionTimestamp != nil:
-		return "the pod was deleted", diagnose.DeletionRequested(pod)
+		return "the pod was deleted", kubepod.DeletionRequested(pod)
 	}
 	return "", time.Time{}
 }

@@ -18,8 +18,8 @@ const MainAnnotation = "kubectl.kubernetes.io/default-container"
 // AbandonAfter is when a pod that is still terminating, as on a dead node, stops holding up a check or a post hook.
 const AbandonAfter = time.Minute
 
-// prepare makes a pod end by itself, whatever becomes of the operator.
-func prepare(pod *corev1.Pod, run Run) {
+// Prepare makes a pod end by itself, whatever becomes of the operator.
+func Prepare(pod *corev1.Pod, run Run) {
 	pod.Namespace, pod.Name, pod.GenerateName = run.Owner.GetNamespace(), run.Pod, ""
 	pod.Spec.RestartPolicy = corev1.RestartPolicyNever
 	// The kubelet counts from when it gets the pod, so this is never sooner than the run's own deadline.
@@ -33,11 +33,6 @@ func prepare(pod *corev1.Pod, run Run) {
 	}
 }
 
-// Finished reports whether none of a pod's containers runs, or ever will.
-func Finished(pod *corev1.Pod) bool {
-	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
-}
-
 // MainState returns the state of the container whose exit decides.
 func MainState(pod *corev1.Pod) corev1.ContainerState {
 	for _, status := range pod.Status.ContainerStatuses {
@@ -48,8 +43,8 @@ func MainState(pod *corev1.Pod) corev1.ContainerState {
 	return corev1.ContainerState{}
 }
 
-// culprit returns the container whose log is of most interest.
-func culprit(pod *corev1.Pod) (name string, previous, ran bool) {
+// Culprit returns the container whose log is of most interest.
+func Culprit(pod *corev1.Pod) (name string, previous, ran bool) {
 	if state := MainState(pod); state.Running != nil || state.Terminated != nil {
 		return pod.Annotations[MainAnnotation], false, true
 	}

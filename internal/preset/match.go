@@ -11,8 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
-	"github.com/podsteward/podsteward/internal/ownership"
-	"github.com/podsteward/podsteward/internal/workload"
+	"github.com/podsteward/podsteward/internal/kube/owner"
+	"github.com/podsteward/podsteward/internal/kube/workload"
 )
 
 // Surroundings is what selection needs to know besides the pod.
@@ -20,7 +20,7 @@ type Surroundings struct {
 	// Namespace holds the labels of the pod's namespace, kubernetes.io/metadata.name among them.
 	Namespace labels.Set
 	// Ancestors may be left out if no preset has an owner.
-	Ancestors ownership.Ancestors
+	Ancestors owner.Ancestors
 }
 
 // builtInGroups has the kinds that an owner may name without a group.
@@ -113,17 +113,17 @@ func (p *Preset) matchesLabelsExcept(pod labels.Set, ignored func(key string) bo
 	})
 }
 
-func (p *Preset) matchesOwner(pod *metav1.ObjectMeta, ancestors ownership.Ancestors) bool {
-	owner := p.Spec.Owner
-	if owner == nil {
+func (p *Preset) matchesOwner(pod *metav1.ObjectMeta, ancestors owner.Ancestors) bool {
+	selector := p.Spec.Owner
+	if selector == nil {
 		return true
 	}
-	kind := ownerKind(owner)
-	if kind == podKind && (owner.Name == "" || owner.Name == pod.Name) {
+	kind := ownerKind(selector)
+	if kind == podKind && (selector.Name == "" || selector.Name == pod.Name) {
 		return true
 	}
-	return slices.ContainsFunc(ancestors, func(a ownership.Ancestor) bool {
-		if a.GroupKind() != kind || (owner.Name != "" && owner.Name != a.Name) {
+	return slices.ContainsFunc(ancestors, func(a owner.Ancestor) bool {
+		if a.GroupKind() != kind || (selector.Name != "" && selector.Name != a.Name) {
 			return false
 		}
 		// An ancestor that could not be read has unknown labels, not none.
@@ -133,14 +133,14 @@ func (p *Preset) matchesOwner(pod *metav1.ObjectMeta, ancestors ownership.Ancest
 
 // Doubt names an ancestor that could not be read, if the preset might otherwise select the pod.
 func (p *Preset) Doubt(pod *metav1.ObjectMeta, around Surroundings) error {
-	owner := p.Spec.Owner
-	if owner == nil || !p.MatchesLabels(selectedBy(pod)) || !p.isOpenTo(pod, around) || p.matchesOwner(pod, around.Ancestors) {
+	selector := p.Spec.Owner
+	if selector == nil || !p.MatchesLabels(selectedBy(pod)) || !p.isOpenTo(pod, around) || p.matchesOwner(pod, around.Ancestors) {
 		return nil
 	}
 	// A passing fault comes first, because it is worth waiting out whatever it may hide.
-	at := slices.IndexFunc(around.Ancestors, func(a ownership.Ancestor) bool { return errors.Is(a.Err, ownership.ErrUnavailable) })
+	at := slices.IndexFunc(around.Ancestors, func(a owner.Ancestor) bool { return errors.Is(a.Err, owner.ErrUnavailable) })
 	if at < 0 {
-		at = slices.IndexFunc(around.Ancestors, func(a ownership.Ancestor) bool { return a.Err != nil && likelyHides(a.GroupKind(), owner) })
+		at = slices.IndexFunc(around.Ancestors, func(a owner.Ancestor) bool { return a.Err != nil && likelyHides(a.GroupKind(), selector) })
 	}
 	if at < 0 {
 		return nil

@@ -7,11 +7,11 @@ import (
 	"github.com/stretchr/testify/require"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/podsteward/podsteward/internal/ownership"
+	"github.com/podsteward/podsteward/internal/kube/owner"
 )
 
-func ancestor(apiVersion, kind, name string, err error) ownership.Ancestor {
-	a := ownership.Ancestor{OwnerReference: metav1.OwnerReference{APIVersion: apiVersion, Kind: kind, Name: name}, Err: err}
+func ancestor(apiVersion, kind, name string, err error) owner.Ancestor {
+	a := owner.Ancestor{OwnerReference: metav1.OwnerReference{APIVersion: apiVersion, Kind: kind, Name: name}, Err: err}
 	if err == nil {
 		a.Labels = map[string]string{"of": name}
 	}
@@ -20,11 +20,11 @@ func ancestor(apiVersion, kind, name string, err error) ownership.Ancestor {
 
 func TestSelection(t *testing.T) {
 	replicaSet := ancestor("apps/v1", "ReplicaSet", "web-1", nil)
-	deployment := ownership.Ancestors{replicaSet, ancestor("apps/v1", "Deployment", "web", nil)}
-	rollout := ownership.Ancestors{replicaSet, ancestor("argoproj.io/v1alpha1", "Rollout", "web", errors.New("forbidden"))}
+	deployment := owner.Ancestors{replicaSet, ancestor("apps/v1", "Deployment", "web", nil)}
+	rollout := owner.Ancestors{replicaSet, ancestor("argoproj.io/v1alpha1", "Rollout", "web", errors.New("forbidden"))}
 	for _, c := range []struct {
 		name, id, spec, annotations string
-		ancestors                   ownership.Ancestors
+		ancestors                   owner.Ancestors
 		want                        bool
 		doubt                       string
 	}{
@@ -56,17 +56,17 @@ func TestSelection(t *testing.T) {
 		},
 		{
 			name: "an unread ReplicaSet may hide a Deployment", spec: `owner: {kind: Deployment}`,
-			ancestors: ownership.Ancestors{ancestor("apps/v1", "ReplicaSet", "web-1", errors.New("timeout"))},
+			ancestors: owner.Ancestors{ancestor("apps/v1", "ReplicaSet", "web-1", errors.New("timeout"))},
 			doubt:     "PodPreset p was not applied, because the pod's owner ReplicaSet/web-1 is unknown: timeout",
 		},
 		{
 			name: "so may any kind, for the moment", spec: `owner: {kind: Deployment}`,
-			ancestors: ownership.Ancestors{ancestor("example.com/v1", "Shop", "a", ownership.ErrUnavailable)},
+			ancestors: owner.Ancestors{ancestor("example.com/v1", "Shop", "a", owner.ErrUnavailable)},
 			doubt:     "PodPreset p was not applied, because the pod's owner Shop/a is unknown: it cannot be read for now",
 		},
 		{
 			name: "so may an unread HookRun", spec: `owner: {kind: Deployment}`,
-			ancestors: ownership.Ancestors{ancestor("podsteward.io/v1", "HookRun", "web-1", errors.New("timeout"))},
+			ancestors: owner.Ancestors{ancestor("podsteward.io/v1", "HookRun", "web-1", errors.New("timeout"))},
 			doubt:     "PodPreset p was not applied, because the pod's owner HookRun/web-1 is unknown: timeout",
 		},
 	} {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/podsteward/podsteward/internal/ownership"
+	"github.com/podsteward/podsteward/internal/kube/owner"
 )
 
 func TestRequirements(t *testing.T) {
@@ -60,7 +60,7 @@ func TestRequirements(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			pod := podOf(t, `metadata: {annotations: {`+c.annotations+`}}, spec: {containers: [{name: app, env: [{name: OWN}]}]}`)
-			around := Surroundings{Namespace: inShop.Namespace, Ancestors: ownership.Ancestors{ancestor("apps/v1", "ReplicaSet", "web", errors.New("timeout"))}}
+			around := Surroundings{Namespace: inShop.Namespace, Ancestors: owner.Ancestors{ancestor("apps/v1", "ReplicaSet", "web", errors.New("timeout"))}}
 			result := Apply(pod, presetsOf(t, c.presets...), around)
 			require.Equal(t, c.refusal, result.Refusal())
 			if c.refusal == "" {

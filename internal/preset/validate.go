@@ -15,8 +15,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
+	"github.com/podsteward/podsteward/internal/kube/workload"
 	"github.com/podsteward/podsteward/internal/preset/cloudsql"
-	"github.com/podsteward/podsteward/internal/workload"
 )
 
 var specPath = field.NewPath("spec")

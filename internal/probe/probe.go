@@ -5,34 +5,16 @@ package probe
 import (
 	"context"
 	"errors"
-	"maps"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	v1 "github.com/podsteward/podsteward/api/v1"
+	"github.com/podsteward/podsteward/internal/check"
 )
-
-const (
-	// EnvTask holds a Task as JSON.
-	EnvTask = "PODSTEWARD_PROBE"
-	// ExitFailed is the exit code of a probe that worked, and found a fault.
-	ExitFailed = 1
-)
-
-// Task is a probe, and the image that it runs from.
-type Task struct {
-	v1.Probe
-	Image string `json:"image"`
-}
 
 // Run returns what is wrong. It gives up a little before the deadline, to have time to say what it was waiting for.
-func (t Task) Run(ctx context.Context, deadline time.Time) error {
+func Run(ctx context.Context, t check.Task, deadline time.Time) error {
 	left := time.Until(deadline)
 	left -= min(max(left/4, 2*time.Second), left/2, 10*time.Second)
-	if !t.usesAPI() {
+	if !t.UsesAPI() {
 		left = min(left, networkTimeout)
 	}
 	ctx, cancel := context.WithTimeout(ctx, left)
@@ -47,39 +29,9 @@ func (t Task) Run(ctx context.Context, deadline time.Time) error {
 	case t.TLS != nil:
 		return probeTLS(ctx, t.TLS, time.Now())
 	case t.Deployment != nil:
-		return t.inCluster(ctx, (*trial).deployment)
+		return inCluster(ctx, t, (*trial).deployment)
 	case t.DaemonSet != nil:
-		return t.inCluster(ctx, (*trial).daemonSet)
+		return inCluster(ctx, t, (*trial).daemonSet)
 	}
 	return errors.New("the probe is of a kind that this image does not know")
-}
-
-func (t Task) usesAPI() bool { return t.Deployment != nil || t.DaemonSet != nil }
-
-// Template returns the probe's own pod.
-func (t Task) Template() *corev1.PodTemplateSpec {
-	template := t.template(t.Labels, "probe")
-	template.Spec.ServiceAccountName, template.Spec.AutomountServiceAccountToken = t.ServiceAccountName, new(t.usesAPI())
-	return template
-}
-
-// template passes the restricted Pod Security level, and any quota that asks for requests and a memory limit.
-func (t Task) template(labels map[string]string, args ...string) *corev1.PodTemplateSpec {
-	selector := map[string]string{corev1.LabelOSStable: "linux"}
-	maps.Copy(selector, t.NodeSelector)
-	return &corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: labels}, Spec: corev1.PodSpec{
-		NodeSelector: selector, Tolerations: t.Tolerations, ImagePullSecrets: t.ImagePullSecrets,
-		AutomountServiceAccountToken: new(false), EnableServiceLinks: new(false), TerminationGracePeriodSeconds: new(int64(5)),
-		SecurityContext: &corev1.PodSecurityContext{RunAsNonRoot: new(true), SeccompProfile: &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault}},
-		Containers: []corev1.Container{{
-			Name: "probe", Image: t.Image, ImagePullPolicy: corev1.PullIfNotPresent, Args: args,
-			Resources: corev1.ResourceRequirements{
-				Requests: corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("5m"), corev1.ResourceMemory: resource.MustParse("24Mi")},
-				Limits:   corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("128Mi")},
-			},
-			SecurityContext: &corev1.SecurityContext{
-				AllowPrivilegeEscalation: new(false), ReadOnlyRootFilesystem: new(true), Capabilities: &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}},
-			},
-		}},
-	}}
 }

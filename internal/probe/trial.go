@@ -17,13 +17,14 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/podsteward/podsteward/checkclient"
-	"github.com/podsteward/podsteward/internal/scheme"
-	"github.com/podsteward/podsteward/internal/why"
+	"github.com/podsteward/podsteward/internal/check"
+	"github.com/podsteward/podsteward/internal/kube/scheme"
+	"github.com/podsteward/podsteward/internal/query/why"
 )
 
 // A trial is one run of a probe that creates a workload. The probe's pod owns that, so it cannot be left behind.
 type trial struct {
-	Task
+	check.Task
 	client client.Client
 	meta   metav1.ObjectMeta
 }
@@ -35,7 +36,7 @@ const (
 	stuckFor = 15 * time.Second
 )
 
-func (t Task) inCluster(ctx context.Context, try func(*trial, context.Context) error) error {
+func inCluster(ctx context.Context, t check.Task, try func(*trial, context.Context) error) error {
 	owner, ownerErr := checkclient.OwnerReference()
 	namespace, namespaceErr := checkclient.Namespace()
 	config, err := rest.InClusterConfig()
@@ -59,7 +60,7 @@ func (t Task) inCluster(ctx context.Context, try func(*trial, context.Context) e
 
 // server is a pod that answers with a word.
 func (t *trial) server(word string) corev1.PodTemplateSpec {
-	template := t.template(t.meta.Labels, "probe", "serve", word)
+	template := t.PodTemplate(t.meta.Labels, "probe", "serve", word)
 	template.Spec.Containers[0].ReadinessProbe = &corev1.Probe{
 		PeriodSeconds: 1, FailureThreshold: 10, ProbeHandler: corev1.ProbeHandler{HTTPGet: &corev1.HTTPGetAction{Port: intstr.FromInt32(servePort)}},
 	}

@@ -13,7 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
-	"github.com/podsteward/podsteward/internal/workload"
+	"github.com/podsteward/podsteward/internal/kube/workload"
 )
 
 func (t *trial) deployment(ctx context.Context) error {

@@ -7,9 +7,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/duration"
 
+	"github.com/podsteward/podsteward/internal/diagnose/triage"
 	"github.com/podsteward/podsteward/internal/hook"
-	"github.com/podsteward/podsteward/internal/text"
-	"github.com/podsteward/podsteward/internal/triage"
+	"github.com/podsteward/podsteward/internal/kube/text"
 )
 
 var functions = template.FuncMap{

@@ -3,10 +3,10 @@ package ui
 import (
 	v1 "github.com/podsteward/podsteward/api/v1"
 	"github.com/podsteward/podsteward/internal/check"
+	"github.com/podsteward/podsteward/internal/diagnose/triage"
 	"github.com/podsteward/podsteward/internal/hook"
-	"github.com/podsteward/podsteward/internal/overview"
-	"github.com/podsteward/podsteward/internal/survey"
-	"github.com/podsteward/podsteward/internal/triage"
+	"github.com/podsteward/podsteward/internal/query"
+	"github.com/podsteward/podsteward/internal/query/presets"
 )
 
 // A page is what a template is given.
@@ -15,8 +15,8 @@ type page struct {
 	Err       error
 	Warnings  []string
 
-	*overview.Overview
-	Problems []overview.Problem
+	*query.Overview
+	Problems []query.Problem
 	// Number counts from 1, for the lists that are too long for one page.
 	Number int
 
@@ -54,8 +54,8 @@ func (p *page) ShownRollouts() []*v1.HookRun {
 	return window(worstFirst(p.Rollouts, hook.Unsettled), p.Number)
 }
 
-func (p *page) ShownPresets() []*survey.Preset {
-	return window(worstFirst(p.Presets, func(preset *survey.Preset) bool { return len(preset.Behind) > 0 }), p.Number)
+func (p *page) ShownPresets() []*presets.Preset {
+	return window(worstFirst(p.Presets, func(preset *presets.Preset) bool { return len(preset.Behind) > 0 }), p.Number)
 }
 
 func (p *page) Pages() int {
@@ -63,4 +63,4 @@ func (p *page) Pages() int {
 }
 
 // Trouble counts the problems of a type that need somebody.
-func (p *page) Trouble(kind string) int { return overview.Wrong(p.Problems, kind) }
+func (p *page) Trouble(kind string) int { return query.Wrong(p.Problems, kind) }

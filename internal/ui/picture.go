@@ -6,8 +6,8 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/podsteward/podsteward/internal/lineage"
-	"github.com/podsteward/podsteward/internal/text"
+	"github.com/podsteward/podsteward/internal/kube/text"
+	"github.com/podsteward/podsteward/internal/query/owners"
 )
 
 // A picture is an owner graph, with owners to the left of what they own.
@@ -37,19 +37,19 @@ const (
 
 var unwell = regexp.MustCompile(`Fail|Err|BackOff|Invalid|not ready|^0/[1-9]`)
 
-func draw(root *lineage.Node) *picture {
+func draw(root *owners.Node) *picture {
 	p := &picture{}
 	depth := levels(root)
-	subject := p.place(root, depth, +1, new(0), func(n *lineage.Node) []*lineage.Node { return n.Dependents })
+	subject := p.place(root, depth, +1, new(0), func(n *owners.Node) []*owners.Node { return n.Dependents })
 	subject.Class = "subject"
 	rows := new(subject.Y / row)
 	for _, owner := range root.Owners {
-		p.link(p.place(owner, depth-1, -1, rows, func(n *lineage.Node) []*lineage.Node { return n.Owners }), subject, owner)
+		p.link(p.place(owner, depth-1, -1, rows, func(n *owners.Node) []*owners.Node { return n.Owners }), subject, owner)
 	}
 	return p
 }
 
-func levels(n *lineage.Node) (depth int) {
+func levels(n *owners.Node) (depth int) {
 	for _, owner := range n.Owners {
 		depth = max(depth, 1+levels(owner))
 	}
@@ -57,7 +57,7 @@ func levels(n *lineage.Node) (depth int) {
 }
 
 // place gives each leaf the next row, and puts a node beside its first branch.
-func (p *picture) place(n *lineage.Node, column, direction int, rows *int, branches func(*lineage.Node) []*lineage.Node) *box {
+func (p *picture) place(n *owners.Node, column, direction int, rows *int, branches func(*owners.Node) []*owners.Node) *box {
 	detail := n.Kind
 	if n.State != "" {
 		detail += " · " + n.State
@@ -66,7 +66,7 @@ func (p *picture) place(n *lineage.Node, column, direction int, rows *int, branc
 	b.Full, b.Object = n.Full()+" "+n.State, n.String()
 	b.Unwell = unwell.MatchString(n.State)
 	// Those with a problem are never the ones that are left out.
-	next := worstFirst(branches(n), func(n *lineage.Node) bool { return n.Problem != "" })
+	next := worstFirst(branches(n), func(n *owners.Node) bool { return n.Problem != "" })
 	for _, branch := range next[:min(len(next), maxBranches)] {
 		ends := []*box{b, p.place(branch, column+direction, direction, rows, branches)}
 		slices.SortFunc(ends, func(a, b *box) int { return cmp.Compare(a.X, b.X) })
@@ -74,7 +74,7 @@ func (p *picture) place(n *lineage.Node, column, direction int, rows *int, branc
 	}
 	if len(next) > maxBranches {
 		more := p.box(column+direction, *rows, fmt.Sprintf("and %d more", len(next)-maxBranches), "")
-		p.link(b, more, &lineage.Node{})
+		p.link(b, more, &owners.Node{})
 	}
 	if len(next) == 0 || len(next) > maxBranches {
 		*rows++
@@ -88,7 +88,7 @@ func (p *picture) box(column, rows int, title, detail string) *box {
 	return b
 }
 
-func (p *picture) link(left, right *box, through *lineage.Node) {
+func (p *picture) link(left, right *box, through *owners.Node) {
 	x1, y1, x2, y2 := left.X+boxWidth, left.Y+boxHeight/2, right.X, right.Y+boxHeight/2
 	e := edge{Path: fmt.Sprintf("M%d %d C%d %d %[3]d %[6]d %[5]d %[6]d", x1, y1, (x1+x2)/2, y1, x2, y2)}
 	if through.Problem != "" {

@@ -20,9 +20,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/discovery"
 
-	"github.com/podsteward/podsteward/internal/lineage"
-	"github.com/podsteward/podsteward/internal/overview"
-	"github.com/podsteward/podsteward/internal/why"
+	"github.com/podsteward/podsteward/internal/query"
+	"github.com/podsteward/podsteward/internal/query/owners"
+	"github.com/podsteward/podsteward/internal/query/why"
 )
 
 //go:embed static *.html
@@ -43,7 +43,7 @@ type Server struct {
 
 type snapshot struct {
 	namespace string
-	overview  *overview.Overview
+	overview  *query.Overview
 	until     time.Time
 }
 
@@ -109,7 +109,7 @@ func (s *Server) fillOverview(ctx context.Context, p *page) error {
 	if started := time.Now(); s.last.namespace != p.Namespace || started.After(s.last.until) {
 		q := s.Question
 		q.Namespace = p.Namespace
-		taken, err := overview.Take(ctx, q)
+		taken, err := query.Take(ctx, q)
 		if err != nil {
 			return err
 		}
@@ -130,7 +130,7 @@ func (s *Server) fillOwners(ctx context.Context, p *page) error {
 	if err != nil {
 		return err
 	}
-	l, err := lineage.Gather(ctx, lineage.Source{Reader: s.Question.Reader, Discovery: s.Discovery, Namespace: p.Namespace})
+	l, err := owners.Gather(ctx, owners.Source{Reader: s.Question.Reader, Discovery: s.Discovery, Namespace: p.Namespace})
 	if err != nil {
 		return err
 	}

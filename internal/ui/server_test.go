@@ -12,10 +12,10 @@ import (
 	"github.com/stretchr/testify/require"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/podsteward/podsteward/internal/dump"
-	"github.com/podsteward/podsteward/internal/manifest"
-	"github.com/podsteward/podsteward/internal/scheme"
-	"github.com/podsteward/podsteward/internal/why"
+	"github.com/podsteward/podsteward/internal/cluster/dump"
+	"github.com/podsteward/podsteward/internal/kube/manifest"
+	"github.com/podsteward/podsteward/internal/kube/scheme"
+	"github.com/podsteward/podsteward/internal/query/why"
 )
 
 func get(t *testing.T, s *Server, method, url string) (int, string) {

@@ -12,19 +12,9 @@ import (
 	admissionv1 "k8s.io/api/admission/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	logf "sigs.k8s.io/controller-runtime/pkg/log"
-)
 
-// The paths of the webhooks.
-const (
-	InjectPath      = "/inject"
-	PresetGuardPath = "/validate-preset"
-	HoldPath        = "/hold"
-	OptInPath       = "/opt-in"
-	OwnerGuardPath  = "/guard-owners"
+	"github.com/podsteward/podsteward/internal/kube/admission"
 )
-
-// Timeout is how long the API server waits for an answer.
-const Timeout = 5 * time.Second
 
 // maxReviewBytes leaves room for an object and its old version, each at the API server's limit of 3 MiB.
 const maxReviewBytes = 7 << 20
@@ -42,7 +32,7 @@ func (review Reviewer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	// Give up on slow lookups while there is still time to answer without them.
-	ctx, cancel := context.WithTimeout(r.Context(), Timeout-time.Second)
+	ctx, cancel := context.WithTimeout(r.Context(), admission.Timeout-time.Second)
 	defer cancel()
 
 	response, err := review(ctx, request)

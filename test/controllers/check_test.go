@@ -14,7 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
-	"github.com/podsteward/podsteward/internal/kuberhealthy"
+	"github.com/podsteward/podsteward/internal/webhook/checkreport"
 	"github.com/podsteward/podsteward/test/kube"
 )
 
@@ -53,7 +53,7 @@ func TestReportsAreStoredOrClearlyRefused(t *testing.T) {
 		{"guess", `{"OK": true}`, "no run under way", http.StatusForbidden},
 		{uuid, `OK`, "must be JSON", http.StatusBadRequest},
 		{uuid, `{"OK": false, "Errors": [""]}`, "at least one text", http.StatusBadRequest},
-		{uuid, `{"OK": true}` + strings.Repeat(" ", kuberhealthy.MaxReport), "larger than 64 KiB", http.StatusRequestEntityTooLarge},
+		{uuid, `{"OK": true}` + strings.Repeat(" ", checkreport.MaxReport), "larger than 64 KiB", http.StatusRequestEntityTooLarge},
 	} {
 		status, answer := postReport(t, refused.uuid, refused.body)
 		require.Equal(t, refused.status, status, answer)

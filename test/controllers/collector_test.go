@@ -17,8 +17,9 @@ import (
 	"k8s.io/client-go/discovery"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/podsteward/podsteward/internal/lineage"
+	"github.com/podsteward/podsteward/internal/kube/owner"
 	"github.com/podsteward/podsteward/internal/ownership"
+	"github.com/podsteward/podsteward/internal/query/owners"
 	"github.com/podsteward/podsteward/test/kube"
 )
 
@@ -27,9 +28,9 @@ var (
 	graphs    = flag.Int("graphs", 12, "how many random owner graphs to build")
 )
 
-func gather(t *testing.T, namespace string) *lineage.Lineage {
+func gather(t *testing.T, namespace string) *owners.Graph {
 	t.Helper()
-	l, err := lineage.Gather(t.Context(), lineage.Source{Reader: cluster, Discovery: discovery.NewDiscoveryClientForConfigOrDie(cluster.Config), Namespace: namespace})
+	l, err := owners.Gather(t.Context(), owners.Source{Reader: cluster, Discovery: discovery.NewDiscoveryClientForConfigOrDie(cluster.Config), Namespace: namespace})
 	require.NoError(t, err)
 	return l
 }
@@ -52,7 +53,7 @@ func randomGraph(t *testing.T, random *rand.Rand, name string, namespaces [2]str
 		}
 		var refs []metav1.OwnerReference
 		for _, at := range random.Perm(i)[:min(i, []int{0, 1, 1, 1, 1, 2, 2, 3}[random.IntN(8)])] {
-			ref := ownership.Ref(objects[at].GroupVersionKind(), objects[at])
+			ref := owner.Ref(objects[at].GroupVersionKind(), objects[at])
 			ref.BlockOwnerDeletion = new(random.IntN(2) == 0)
 			switch random.IntN(24) {
 			case 0:

@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/podsteward/podsteward/internal/convert"
-	"github.com/podsteward/podsteward/internal/manifest"
+	"github.com/podsteward/podsteward/internal/kube/manifest"
 )
 
 // The command line's test has what convert prints for each kind. FOREIGN_MANIFESTS names a folder to try instead.

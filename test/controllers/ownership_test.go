@@ -12,8 +12,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
-	"github.com/podsteward/podsteward/internal/lineage"
+	"github.com/podsteward/podsteward/internal/kube/owner"
 	"github.com/podsteward/podsteward/internal/ownership"
+	"github.com/podsteward/podsteward/internal/query/owners"
 	"github.com/podsteward/podsteward/test/kube"
 )
 
@@ -22,8 +23,8 @@ func configMap(name string, refs ...string) string {
 }
 
 // refTo spells a reference, with some of its words replaced.
-func refTo(owner *kube.Reply, replacements ...string) string {
-	return strings.NewReplacer(replacements...).Replace(ownership.Spell(ownership.Ref(owner.Object.GroupVersionKind(), owner.Object)))
+func refTo(parent *kube.Reply, replacements ...string) string {
+	return strings.NewReplacer(replacements...).Replace(ownership.Spell(owner.Ref(parent.Object.GroupVersionKind(), parent.Object)))
 }
 
 func TestTheGuardSaysWhatWillHappenAndGivesTheRightReference(t *testing.T) {
@@ -102,8 +103,8 @@ func TestAuditAndRepair(t *testing.T) {
 		"victim OwnerRefInvalidNamespace", "stray FinishedWithoutOwner",
 	}, found)
 
-	results := func(plan []*lineage.Repair) map[string]lineage.Result {
-		results := map[string]lineage.Result{}
+	results := func(plan []*owners.Repair) map[string]owners.Result {
+		results := map[string]owners.Result{}
 		for _, r := range plan {
 			l.Apply(t.Context(), cluster, r)
 			results[r.Name.Name] = r.Result
@@ -112,8 +113,8 @@ func TestAuditAndRepair(t *testing.T) {
 	}
 	plan := l.Plan(false)
 	require.NoError(t, cluster.Delete(t.Context(), racing.Object))
-	require.Equal(t, map[string]lineage.Result{
-		"firm": lineage.Applied, "leaving": lineage.Refused, "namesake": lineage.Left, "racing": lineage.Failed, "shielded": lineage.Left,
+	require.Equal(t, map[string]owners.Result{
+		"firm": owners.Applied, "leaving": owners.Refused, "namesake": owners.Left, "racing": owners.Failed, "shielded": owners.Left,
 	}, results(plan))
 	require.Equal(t, "apps/v1", cluster.Run(t, "kubectl", "get", "configmap/firm", "-n", ns.Name, "-o=jsonpath={.metadata.ownerReferences[*].apiVersion}"))
 
@@ -122,12 +123,12 @@ func TestAuditAndRepair(t *testing.T) {
 	blind.Get = func(ownership.Kind, string, string) (*ownership.Object, error) { return nil, errors.New("forbidden") }
 	namesake, err := l.Find(schema.GroupVersionKind{Kind: "ConfigMap"}, ns.Name, "namesake")
 	require.NoError(t, err)
-	_, edits, _ := blind.Mend(namesake, true)
+	_, edits, _ := blind.Repair(namesake, true)
 	require.Empty(t, edits)
 
 	l = gather(t, ns.Name)
-	require.Equal(t, map[string]lineage.Result{
-		"leaving": lineage.Refused, "namesake": lineage.Applied, "racing": lineage.Applied, "shielded": lineage.Refused,
+	require.Equal(t, map[string]owners.Result{
+		"leaving": owners.Refused, "namesake": owners.Applied, "racing": owners.Applied, "shielded": owners.Refused,
 	}, results(l.Plan(true)))
 }
 

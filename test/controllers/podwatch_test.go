@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
-	"github.com/podsteward/podsteward/internal/why"
+	"github.com/podsteward/podsteward/internal/query/why"
 	"github.com/podsteward/podsteward/test/kube"
 )
 

@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
-	"github.com/podsteward/podsteward/internal/survey"
+	"github.com/podsteward/podsteward/internal/query/presets"
 	"github.com/podsteward/podsteward/test/kube"
 )
 
@@ -68,7 +68,7 @@ func TestRecoveryFromAnOutage(t *testing.T) {
 	require.Empty(t, ns.Pods(t, "vital"))
 
 	// The command line needs no operator.
-	var result survey.Survey
+	var result presets.Survey
 	require.NoError(t, json.Unmarshal([]byte(cluster.Run(t, "../../bin/podsteward", "presets", "-n", ns.Name, "-o", "json")), &result))
 	require.Equal(t, v1.PodCounts{Current: 1, Missed: 3}, result.Items[0].Pods)
 	require.Regexp(t, ns.Name+` +bare +Pod/bare +\w+ +p +Missed`, cluster.Run(t, "../../bin/podsteward", "presets", "-A"))

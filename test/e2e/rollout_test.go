@@ -17,8 +17,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
-	"github.com/podsteward/podsteward/internal/diagnose"
+	"github.com/podsteward/podsteward/internal/cluster/rollouts"
 	"github.com/podsteward/podsteward/internal/hook"
+	kubepod "github.com/podsteward/podsteward/internal/kube/pod"
 	"github.com/podsteward/podsteward/internal/podrun"
 	"github.com/podsteward/podsteward/test/kube"
 )
@@ -79,7 +80,7 @@ func (r *rollout) note(change watch.Event) {
 	r.seen[pod.Name] = pod
 	for what, has := range map[string]bool{
 		"created": true, "ready": isReady(*pod), "stopping": pod.DeletionTimestamp != nil,
-		"ended": change.Type == watch.Deleted || podrun.Finished(pod) || podrun.MainState(pod).Terminated != nil,
+		"ended": change.Type == watch.Deleted || kubepod.Finished(pod) || podrun.MainState(pod).Terminated != nil,
 	} {
 		if _, known := r.order[what+" "+pod.Name]; has && !known {
 			r.order[what+" "+pod.Name] = len(r.order)
@@ -117,7 +118,7 @@ func (r *rollout) requireOrder(earlier, later string) {
 			case words[2] == "ended" && end != nil:
 				times = append(times, end.FinishedAt.Time)
 			case words[2] == "stopping":
-				times = append(times, diagnose.DeletionRequested(pod))
+				times = append(times, kubepod.DeletionRequested(pod))
 			default:
 				times = append(times, pod.CreationTimestamp.Time)
 			}
@@ -174,7 +175,7 @@ func (r *rollout) awaitServing(version string, replicas int) {
 func (r *rollout) awaitRun(sequence int64, phase v1.HookPhase) (run *v1.HookRun) {
 	r.t.Helper()
 	kube.Eventually(r.t, func(c *assert.CollectT) {
-		read, err := hook.Read(context.Background(), cluster, client.ObjectKey{Namespace: r.Name, Name: "web"})
+		read, err := rollouts.Read(context.Background(), cluster, client.ObjectKey{Namespace: r.Name, Name: "web"})
 		require.NoError(c, err)
 		at := slices.IndexFunc(read.Runs, func(run *v1.HookRun) bool { return run.Spec.Sequence == sequence })
 		require.GreaterOrEqual(c, at, 0)

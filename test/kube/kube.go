@@ -16,7 +16,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/podsteward/podsteward/internal/scheme"
+	"github.com/podsteward/podsteward/internal/kube/scheme"
 )
 
 // Chart is the path to the chart from a test's folder.

@@ -20,10 +20,12 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
-	"github.com/podsteward/podsteward/internal/alarm"
 	"github.com/podsteward/podsteward/internal/check"
-	"github.com/podsteward/podsteward/internal/eventlog"
+	"github.com/podsteward/podsteward/internal/cluster/runner"
+	"github.com/podsteward/podsteward/internal/kube/requeue"
 	"github.com/podsteward/podsteward/internal/podrun"
+	"github.com/podsteward/podsteward/internal/publish"
+	"github.com/podsteward/podsteward/internal/state"
 )
 
 // patience is how long a fault may keep a checker from starting. A busy cluster has such faults for a moment.
@@ -31,9 +33,10 @@ const patience = 10 * time.Second
 
 // Controller reconciles each check by itself.
 type Controller struct {
-	*podrun.Runner
-	Site check.Site
-	Log  *eventlog.Writer
+	*runner.Runner
+	Events    *state.Events
+	Site      check.Site
+	Publisher *publish.Publisher
 
 	leading  func() time.Time
 	lastPass atomic.Pointer[time.Time]
@@ -45,7 +48,7 @@ type Controller struct {
 func (c *Controller) Register(manager ctrl.Manager) error {
 	c.leading, c.replaced = sync.OnceValue(c.Clock.Now), cache.NewExpiring()
 	return ctrl.NewControllerManagedBy(manager).Named("check").
-		WithOptions(podrun.ControllerOptions(16)).
+		WithOptions(runner.ControllerOptions(16)).
 		For(&v1.SyntheticCheck{}).Owns(&corev1.Pod{}).
 		WatchesRawSource(c.Events.Synced()).
 		Complete(c)
@@ -56,7 +59,7 @@ type pass struct {
 	*Controller
 	object *v1.SyntheticCheck
 	stored *v1.SyntheticCheckStatus
-	alarm.Alarm
+	requeue.Timer
 }
 
 // Reconcile takes a check one step further.
@@ -70,7 +73,7 @@ func (c *Controller) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	if _, behind := c.replaced.Get(versionOf(object)); behind {
 		return ctrl.Result{}, nil
 	}
-	p := &pass{Controller: c, object: object, stored: object.Status.DeepCopy(), Alarm: alarm.New(c.Clock)}
+	p := &pass{Controller: c, object: object, stored: object.Status.DeepCopy(), Timer: requeue.Timer{Now: c.Clock.Now()}}
 	for _, step := range []func(context.Context) error{p.follow, p.tidyAndStart} {
 		if err := step(ctx); apierrors.IsConflict(err) || apierrors.IsNotFound(err) {
 			// The cache is behind, and will wake us when it catches up.
@@ -79,7 +82,7 @@ func (c *Controller) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 			return ctrl.Result{}, err
 		}
 	}
-	result := p.Result()
+	result := requeue.Result(p.Next, c.Clock.Now())
 	// When many checks are busy at once, to start a run on time matters more than to record one that has ended.
 	// Left unset, the priority would stay what it was.
 	result.Priority = new(0)
@@ -106,7 +109,7 @@ func (p *pass) take(ctx context.Context, step func(context.Context, podrun.Run, 
 		return err
 	}
 	if record := check.Conclude(c, outcome); record == nil {
-		p.WakeAt(outcome.Wake)
+		p.RequeueAt(outcome.Wake)
 	} else {
 		if record.Result == v1.RunFailed && outcome.State != podrun.Failed && outcome.Pod != nil {
 			outcome.Log = p.Tail(ctx, outcome.Pod)

@@ -9,13 +9,13 @@ import (
 
 	v1 "github.com/podsteward/podsteward/api/v1"
 	"github.com/podsteward/podsteward/internal/check"
-	"github.com/podsteward/podsteward/internal/eventlog"
+	"github.com/podsteward/podsteward/internal/publish"
 )
 
 // announce tells of a change of health that has just been stored.
 func (p *pass) announce(ctx context.Context) {
 	healthy := check.Healthy(p.object)
-	entry := eventlog.Entry{About: eventlog.About(check.Kind, p.object), Action: "Check"}
+	entry := publish.Event{About: publish.About(check.Kind, p.object), Action: "Check"}
 	switch wasFailing := meta.IsStatusConditionFalse(p.stored.Conditions, v1.ConditionHealthy); {
 	case healthy.Status == metav1.ConditionFalse && !wasFailing:
 		entry.Type, entry.Reason, entry.Note = corev1.EventTypeWarning, "CheckFailing", healthy.Reason+": "+healthy.Message
@@ -24,5 +24,5 @@ func (p *pass) announce(ctx context.Context) {
 	default:
 		return
 	}
-	p.Log.Write(ctx, entry)
+	p.Publisher.Event(ctx, entry)
 }

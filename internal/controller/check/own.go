@@ -16,7 +16,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
-	"github.com/podsteward/podsteward/internal/ownership"
+	"github.com/podsteward/podsteward/internal/kube/owner"
 )
 
 // Own creates the checks that the chart switches on. Helm cannot: it would need their CRD before it has installed it.
@@ -67,7 +67,7 @@ func (o *Own) write(ctx context.Context, name string, spec v1.SyntheticCheckSpec
 		if c.UID != "" && !slices.ContainsFunc(c.OwnerReferences, func(ref metav1.OwnerReference) bool { return ref.Name == account.Name }) {
 			return errors.New("a check of somebody else's has its name")
 		}
-		c.Spec, c.OwnerReferences = spec, []metav1.OwnerReference{ownership.Ref(corev1.SchemeGroupVersion.WithKind("ServiceAccount"), &account)}
+		c.Spec, c.OwnerReferences = spec, []metav1.OwnerReference{owner.Ref(corev1.SchemeGroupVersion.WithKind("ServiceAccount"), &account)}
 		return nil
 	})
 	return err

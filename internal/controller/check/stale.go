@@ -21,7 +21,7 @@ func (p *pass) setStale() {
 	}
 	if at := check.StaleTime(p.object); !at.IsZero() && p.Reached(at) {
 		stale.Status, stale.Reason, stale.Message = metav1.ConditionTrue, v1.ReasonOverdue, "The next result is overdue, so the last one may no longer hold"
-		p.WakeIn(time.Minute)
+		p.RequeueAfter(time.Minute)
 	}
 	meta.SetStatusCondition(&p.object.Status.Conditions, stale)
 }

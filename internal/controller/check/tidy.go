@@ -9,6 +9,7 @@ import (
 
 	v1 "github.com/podsteward/podsteward/api/v1"
 	"github.com/podsteward/podsteward/internal/check"
+	kubepod "github.com/podsteward/podsteward/internal/kube/pod"
 	"github.com/podsteward/podsteward/internal/podrun"
 )
 
@@ -31,7 +32,7 @@ func (p *pass) tidy(ctx context.Context) (busy bool, err error) {
 			busy = true
 			continue
 		}
-		finished := podrun.Finished(pod)
+		finished := kubepod.Finished(pod)
 		if pod.DeletionTimestamp != nil {
 			busy = busy || (!finished && !p.Reached(pod.DeletionTimestamp.Add(podrun.AbandonAfter)))
 			continue

@@ -16,8 +16,8 @@ import (
 
 	v1 "github.com/podsteward/podsteward/api/v1"
 	"github.com/podsteward/podsteward/internal/hook"
+	"github.com/podsteward/podsteward/internal/kube/text"
 	"github.com/podsteward/podsteward/internal/podrun"
-	"github.com/podsteward/podsteward/internal/text"
 )
 
 // advance takes the run as far as it can go now.

@@ -10,8 +10,9 @@ import (
 	v1 "github.com/podsteward/podsteward/api/v1"
 	"github.com/podsteward/podsteward/internal/diagnose"
 	"github.com/podsteward/podsteward/internal/hook"
+	kubepod "github.com/podsteward/podsteward/internal/kube/pod"
+	"github.com/podsteward/podsteward/internal/kube/text"
 	"github.com/podsteward/podsteward/internal/podrun"
-	"github.com/podsteward/podsteward/internal/text"
 )
 
 // follow takes an attempt further. A pod may wait for its inputs until its deadline, which is rounded up from its timeout.
@@ -25,7 +26,7 @@ func (p *pass) follow(ctx context.Context, step *v1.StepRun) (ended bool, err er
 	try.Reason, try.Message, try.Advice, try.Log = o.Reason, o.Message, o.Advice, o.Log
 	if o.State == podrun.Running {
 		p.noteRefusal(step)
-		p.WakeAt(o.Wake)
+		p.RequeueAt(o.Wake)
 		return false, nil
 	}
 	try.EndTime = new(metav1.NewTime(o.Ended))
@@ -54,7 +55,7 @@ func (p *pass) follow(ctx context.Context, step *v1.StepRun) (ended bool, err er
 		p.enter(run, v1.HookFailed, o.Reason, failure)
 		p.tellOfAttempt(step, "failed", corev1.EventTypeWarning, "HookFailed", failure)
 	}
-	if err := p.save(ctx, run); err != nil || o.Pod == nil || podrun.Finished(o.Pod) {
+	if err := p.save(ctx, run); err != nil || o.Pod == nil || kubepod.Finished(o.Pod) {
 		return true, err
 	}
 	return true, p.tidy(ctx)

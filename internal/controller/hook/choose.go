@@ -13,8 +13,8 @@ import (
 
 	v1 "github.com/podsteward/podsteward/api/v1"
 	"github.com/podsteward/podsteward/internal/hook"
-	"github.com/podsteward/podsteward/internal/ownership"
-	"github.com/podsteward/podsteward/internal/workload"
+	"github.com/podsteward/podsteward/internal/kube/owner"
+	"github.com/podsteward/podsteward/internal/kube/workload"
 )
 
 // choose finds or creates the run for the Deployment's template, if that needs one.
@@ -57,11 +57,11 @@ func (p *pass) createTarget(ctx context.Context) error {
 	d, hash := p.Deployment, rand.SafeEncodeString(p.Template[:10])
 	template, selector := d.Spec.Template.DeepCopy(), metav1.CloneSelectorAndAddLabel(d.Spec.Selector, appsv1.DefaultDeploymentUniqueLabelKey, hash)
 	metav1.SetMetaDataLabel(&template.ObjectMeta, appsv1.DefaultDeploymentUniqueLabelKey, hash)
-	owner := ownership.ControllerRef(workload.Deployment, d)
-	owner.BlockOwnerDeletion = new(true)
+	parent := owner.ControllerRef(workload.Deployment, d)
+	parent.BlockOwnerDeletion = new(true)
 	set := &appsv1.ReplicaSet{
 		ObjectMeta: metav1.ObjectMeta{
-			Namespace: d.Namespace, Name: d.Name[:min(len(d.Name), 242)] + "-" + hash, Labels: maps.Clone(template.Labels), OwnerReferences: []metav1.OwnerReference{owner},
+			Namespace: d.Namespace, Name: d.Name[:min(len(d.Name), 242)] + "-" + hash, Labels: maps.Clone(template.Labels), OwnerReferences: []metav1.OwnerReference{parent},
 		},
 		Spec: appsv1.ReplicaSetSpec{Replicas: new(int32(0)), MinReadySeconds: d.Spec.MinReadySeconds, Selector: selector, Template: *template},
 	}

@@ -16,24 +16,27 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
-	"github.com/podsteward/podsteward/internal/alarm"
-	"github.com/podsteward/podsteward/internal/eventlog"
+	"github.com/podsteward/podsteward/internal/cluster/rollouts"
+	"github.com/podsteward/podsteward/internal/cluster/runner"
 	"github.com/podsteward/podsteward/internal/hook"
-	"github.com/podsteward/podsteward/internal/podrun"
+	"github.com/podsteward/podsteward/internal/kube/requeue"
+	"github.com/podsteward/podsteward/internal/publish"
+	"github.com/podsteward/podsteward/internal/state"
 )
 
 // Controller reconciles Deployments.
 type Controller struct {
-	*podrun.Runner
-	Log      *eventlog.Writer
-	IsExempt func(namespace string) bool
+	*runner.Runner
+	Events    *state.Events
+	Publisher *publish.Publisher
+	IsExempt  func(namespace string) bool
 }
 
 // A pass is one look at a Deployment.
 type pass struct {
 	*Controller
 	*hook.Rollout
-	alarm.Alarm
+	requeue.Timer
 	// run is the one for the Deployment's template, or nil if that needs none.
 	run *v1.HookRun
 	// free means that the template may be rolled out without a run.
@@ -51,11 +54,11 @@ func (c *Controller) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	if c.IsExempt(request.Namespace) {
 		return ctrl.Result{}, nil
 	}
-	rollout, err := hook.Read(ctx, c.Live, request.NamespacedName)
+	rollout, err := rollouts.Read(ctx, c.Live, request.NamespacedName)
 	if err != nil || rollout.Deployment.DeletionTimestamp != nil {
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
-	p := &pass{Controller: c, Rollout: rollout, Alarm: alarm.New(c.Clock), stored: map[string]*v1.HookRunStatus{}}
+	p := &pass{Controller: c, Rollout: rollout, Timer: requeue.Timer{Now: c.Clock.Now()}, stored: map[string]*v1.HookRunStatus{}}
 	for _, run := range p.Runs {
 		p.stored[run.Name] = run.Status.DeepCopy()
 	}
@@ -68,7 +71,7 @@ func (c *Controller) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 			return ctrl.Result{}, err
 		}
 	}
-	return p.Result(), nil
+	return requeue.Result(p.Next, c.Clock.Now()), nil
 }
 
 func (p *pass) save(ctx context.Context, run *v1.HookRun) error {

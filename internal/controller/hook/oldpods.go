@@ -10,7 +10,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
+	"github.com/podsteward/podsteward/internal/cluster/rollouts"
 	"github.com/podsteward/podsteward/internal/hook"
+	kubepod "github.com/podsteward/podsteward/internal/kube/pod"
 	"github.com/podsteward/podsteward/internal/podrun"
 )
 
@@ -25,15 +27,15 @@ func (p *pass) oldPodsGone(ctx context.Context, stage v1.HookPhase) (bool, error
 		return false, nil
 	}
 	var pods corev1.PodList
-	err := hook.ListSelected(ctx, p.Live, p.Deployment, &pods)
+	err := rollouts.ListSelected(ctx, p.Live, p.Deployment, &pods)
 	for i := range pods.Items {
 		pod := &pods.Items[i]
 		abandoned := stage == v1.HookPost && pod.DeletionTimestamp != nil && p.Now.Sub(pod.DeletionTimestamp.Time) > podrun.AbandonAfter
 		// Its ReplicaSet may have been pruned already.
 		owner := metav1.GetControllerOfNoCopy(pod)
 		isOld := owner != nil && owner.Name == p.Deployment.Name+"-"+pod.Labels[appsv1.DefaultDeploymentUniqueLabelKey] && (p.Target == nil || owner.UID != p.Target.UID)
-		if (isOld || slices.ContainsFunc(old, func(set *appsv1.ReplicaSet) bool { return metav1.IsControlledBy(pod, set) })) && !podrun.Finished(pod) && !abandoned {
-			p.WakeIn(oldPodsPoll)
+		if (isOld || slices.ContainsFunc(old, func(set *appsv1.ReplicaSet) bool { return metav1.IsControlledBy(pod, set) })) && !kubepod.Finished(pod) && !abandoned {
+			p.RequeueAfter(oldPodsPoll)
 			return false, nil
 		}
 	}

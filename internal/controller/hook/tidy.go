@@ -11,7 +11,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
-	"github.com/podsteward/podsteward/internal/hook"
+	"github.com/podsteward/podsteward/internal/cluster/rollouts"
+	kubepod "github.com/podsteward/podsteward/internal/kube/pod"
 	"github.com/podsteward/podsteward/internal/podrun"
 )
 
@@ -25,13 +26,13 @@ func (p *pass) tidy(ctx context.Context) error {
 		return nil
 	}
 	var pods corev1.PodList
-	if err := p.Live.List(ctx, &pods, client.InNamespace(p.Deployment.Namespace), hook.Labelled(p.Deployment.Name)); err != nil {
+	if err := p.Live.List(ctx, &pods, client.InNamespace(p.Deployment.Namespace), rollouts.Labelled(p.Deployment.Name)); err != nil {
 		return err
 	}
 	for i := range pods.Items {
 		pod := &pods.Items[i]
 		run, try := p.tryOf(pod)
-		if podrun.Finished(pod) || pod.Labels[v1.RunLabel] != v1.RunHook || (try != nil && try.EndTime == nil) {
+		if kubepod.Finished(pod) || pod.Labels[v1.RunLabel] != v1.RunHook || (try != nil && try.EndTime == nil) {
 			continue
 		}
 		if end := podrun.MainState(pod).Terminated; end == nil {

@@ -12,11 +12,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
-	"github.com/podsteward/podsteward/internal/ancestry"
+	"github.com/podsteward/podsteward/internal/cluster/owners"
+	"github.com/podsteward/podsteward/internal/cluster/runner"
 	"github.com/podsteward/podsteward/internal/hook"
-	"github.com/podsteward/podsteward/internal/ownership"
-	"github.com/podsteward/podsteward/internal/podrun"
-	"github.com/podsteward/podsteward/internal/workload"
+	"github.com/podsteward/podsteward/internal/kube/owner"
+	"github.com/podsteward/podsteward/internal/kube/workload"
 )
 
 // Register adds the controller to a manager.
@@ -30,9 +30,9 @@ func (c *Controller) Register(manager ctrl.Manager) error {
 			return requests
 		})
 	}
-	return ctrl.NewControllerManagedBy(manager).Named("hook").WithOptions(podrun.ControllerOptions(8)).
-		Watches(ancestry.Metadata(workload.Deployment), wake(itself)).
-		Watches(ancestry.Metadata(workload.ReplicaSet), wake(ownerOfSet)).
+	return ctrl.NewControllerManagedBy(manager).Named("hook").WithOptions(runner.ControllerOptions(8)).
+		Watches(owners.Metadata(workload.Deployment), wake(itself)).
+		Watches(owners.Metadata(workload.ReplicaSet), wake(ownerOfSet)).
 		Watches(&v1.HookRun{}, wake(ownerOfRun), builder.WithPredicates(predicate.GenerationChangedPredicate{})).
 		Watches(&v1.RolloutHook{}, wake(c.usersOf)).
 		Watches(&corev1.Pod{}, wake(c.ownerOfPod)).
@@ -48,11 +48,11 @@ func itself(_ context.Context, deployment client.Object) []string {
 }
 
 func ownerOfSet(_ context.Context, set client.Object) []string {
-	owner := metav1.GetControllerOfNoCopy(set)
-	if owner == nil || ownership.KindOf(*owner) != workload.Deployment.GroupKind() || hook.NameOf(set)+set.GetLabels()[v1.ReleasedLabel] == "" {
+	controller := metav1.GetControllerOfNoCopy(set)
+	if controller == nil || owner.KindOf(*controller) != workload.Deployment.GroupKind() || hook.NameOf(set)+set.GetLabels()[v1.ReleasedLabel] == "" {
 		return nil
 	}
-	return []string{owner.Name}
+	return []string{controller.Name}
 }
 
 func ownerOfRun(_ context.Context, object client.Object) []string {

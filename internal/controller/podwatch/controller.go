@@ -16,14 +16,13 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
-	"github.com/podsteward/podsteward/internal/alarm"
-	"github.com/podsteward/podsteward/internal/ancestry"
-	"github.com/podsteward/podsteward/internal/census"
+	"github.com/podsteward/podsteward/internal/cluster/owners"
 	"github.com/podsteward/podsteward/internal/diagnose"
-	"github.com/podsteward/podsteward/internal/eventcache"
-	"github.com/podsteward/podsteward/internal/eventlog"
-	"github.com/podsteward/podsteward/internal/podcache"
-	"github.com/podsteward/podsteward/internal/triage"
+	"github.com/podsteward/podsteward/internal/diagnose/triage"
+	kubepod "github.com/podsteward/podsteward/internal/kube/pod"
+	"github.com/podsteward/podsteward/internal/kube/requeue"
+	"github.com/podsteward/podsteward/internal/publish"
+	"github.com/podsteward/podsteward/internal/state"
 )
 
 // Controller reconciles namespaces, one at a time. A request has only a name.
@@ -31,14 +30,14 @@ type Controller struct {
 	// StuckFor is the threshold for the metric and the Events.
 	StuckFor time.Duration
 
-	Client client.Client
-	Live   client.Reader
-	Clock  clock.PassiveClock
-	Owners *ancestry.Reader
-	Census *census.Taker
-	Pods   *podcache.Cache
-	Events *eventcache.Cache
-	Log    *eventlog.Writer
+	Client    client.Client
+	Live      client.Reader
+	Clock     clock.PassiveClock
+	Owners    *owners.Reader
+	Census    *state.Coverage
+	Pods      *state.Pods
+	Events    *state.Events
+	Publisher *publish.Publisher
 
 	memories map[string]*memory
 }
@@ -55,7 +54,7 @@ type memory struct {
 type pass struct {
 	*Controller
 	namespace string
-	alarm.Alarm
+	requeue.Timer
 	last, next *memory
 }
 
@@ -66,7 +65,7 @@ func (c *Controller) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 		return ctrl.Result{}, err
 	}
 	watches := triage.Compile(list.Items)
-	p := &pass{Controller: c, namespace: request.Name, Alarm: alarm.New(c.Clock), last: c.memories[request.Name], next: &memory{}}
+	p := &pass{Controller: c, namespace: request.Name, Timer: requeue.Timer{Now: c.Clock.Now()}, last: c.memories[request.Name], next: &memory{}}
 	if p.last == nil {
 		p.last = &memory{loops: p.storedLoops(list.Items)}
 	}
@@ -92,9 +91,9 @@ func (c *Controller) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	if err != nil {
 		// The queue's own pause after errors grows to many minutes, and would make a threshold late.
 		ctrl.LoggerFrom(ctx).Error(err, "The report is incomplete")
-		p.WakeIn(retryAfter)
+		p.RequeueAfter(retryAfter)
 	}
-	result := p.Result()
+	result := requeue.Result(p.Next, c.Clock.Now())
 	if !result.IsZero() {
 		result.RequeueAfter = max(result.RequeueAfter, debounce)
 	}
@@ -108,7 +107,7 @@ func (p *pass) stuck(troubles []*triage.Trouble, stuckFor time.Duration, rules f
 	var stuck []*triage.Trouble
 	for _, t := range troubles {
 		t = t.With(rules(t), nil)
-		p.WakeAt(t.Until)
+		p.RequeueAt(t.Until)
 		if p.Reached(t.Due(stuckFor)) {
 			stuck = append(stuck, t)
 		}
@@ -125,7 +124,7 @@ func (p *pass) scene(ctx context.Context) (*triage.Scene, error) {
 	suspects, err := p.suspects(ctx)
 	return &triage.Scene{
 		Namespace: p.namespace, Now: p.Now, Pods: p.Pods.In(p.namespace), Events: p.Events.In(p.namespace), Owners: p.Owners, Suspects: suspects,
-		Missed: func(pod *podcache.Pod) []diagnose.Preset { return triage.Lacked(missed[pod.UID]) },
+		Missed: func(pod *kubepod.Pod) []diagnose.Preset { return triage.Lacked(missed[pod.UID]) },
 		Node: func(name string) *diagnose.Node {
 			var node corev1.Node
 			if p.Client.Get(ctx, client.ObjectKey{Name: name}, &node) != nil {

@@ -7,9 +7,9 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/podsteward/podsteward/internal/diagnose"
-	"github.com/podsteward/podsteward/internal/eventlog"
-	"github.com/podsteward/podsteward/internal/triage"
+	"github.com/podsteward/podsteward/internal/diagnose/triage"
+	"github.com/podsteward/podsteward/internal/kube/event"
+	"github.com/podsteward/podsteward/internal/publish"
 )
 
 const (
@@ -24,19 +24,19 @@ func (p *pass) announce(ctx context.Context, stuck []*triage.Trouble) {
 	left := maxEventsPerPass
 	for _, group := range triage.Groups(stuck) {
 		key, prefix := group.Key(), string(group[0].Cause)+": "
-		told := p.last.told[key] || slices.ContainsFunc(p.Events.In(p.namespace)(key.Workload.Kind, key.Workload.Name), func(e *diagnose.Event) bool {
+		told := p.last.told[key] || slices.ContainsFunc(p.Events.In(p.namespace)(key.Workload.Kind, key.Workload.Name), func(e *event.Event) bool {
 			return e.Ours && e.Reason == reasonPodStuck && e.UID == key.Workload.UID && strings.HasPrefix(e.Message, prefix) && !e.Last.Before(group[0].Since.Time)
 		})
 		if !told && left > 0 {
 			left--
-			told = p.Log.Write(ctx, eventlog.Entry{
+			told = p.Publisher.Event(ctx, publish.Event{
 				About: key.Workload, Type: corev1.EventTypeWarning, Reason: reasonPodStuck, Action: "Diagnose", Note: prefix + summary(group),
-			})
+			}) == nil
 			if !told {
-				p.WakeIn(retryAfter)
+				p.RequeueAfter(retryAfter)
 			}
 		} else if !told {
-			p.WakeIn(debounce)
+			p.RequeueAfter(debounce)
 		}
 		p.next.told[key] = told
 	}

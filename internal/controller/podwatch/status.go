@@ -16,8 +16,8 @@ import (
 
 	v1 "github.com/podsteward/podsteward/api/v1"
 	"github.com/podsteward/podsteward/internal/diagnose"
-	"github.com/podsteward/podsteward/internal/text"
-	"github.com/podsteward/podsteward/internal/triage"
+	"github.com/podsteward/podsteward/internal/diagnose/triage"
+	"github.com/podsteward/podsteward/internal/kube/text"
 )
 
 func (p *pass) writeStatus(ctx context.Context, watch *triage.Watch, stuck []*triage.Trouble) error {
@@ -42,7 +42,7 @@ func (p *pass) writeStatus(ctx context.Context, watch *triage.Watch, stuck []*tr
 	}
 	err := p.Client.Status().Update(ctx, object)
 	if apierrors.IsConflict(err) {
-		p.WakeIn(debounce)
+		p.RequeueAfter(debounce)
 		return nil
 	}
 	return client.IgnoreNotFound(err)

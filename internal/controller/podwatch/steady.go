@@ -7,7 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
-	"github.com/podsteward/podsteward/internal/triage"
+	"github.com/podsteward/podsteward/internal/diagnose/triage"
 )
 
 // steady keeps the start of a crash loop where it was first seen. Diagnosis can only estimate it, anew for each

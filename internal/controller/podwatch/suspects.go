@@ -10,8 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/podsteward/podsteward/internal/ancestry"
-	"github.com/podsteward/podsteward/internal/triage"
+	"github.com/podsteward/podsteward/internal/cluster/owners"
+	"github.com/podsteward/podsteward/internal/diagnose/triage"
 )
 
 type suspectKey struct {
@@ -25,7 +25,7 @@ func (p *pass) suspects(ctx context.Context) (suspects []triage.Suspect, errs er
 	p.next.suspects = map[suspectKey]triage.Suspect{}
 	for _, e := range p.Events.Refusals(p.namespace) {
 		kind, accused := triage.Accused(e)
-		name, metadata := client.ObjectKey{Namespace: p.namespace, Name: e.Name}, ancestry.Metadata(kind)
+		name, metadata := client.ObjectKey{Namespace: p.namespace, Name: e.Name}, owners.Metadata(kind)
 		if !accused || p.Client.Get(ctx, name, metadata) != nil {
 			continue
 		}

@@ -11,15 +11,17 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/event"
+	ctrlevent "sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
-	"github.com/podsteward/podsteward/internal/ancestry"
+	"github.com/podsteward/podsteward/internal/cluster/owners"
 	"github.com/podsteward/podsteward/internal/diagnose"
-	"github.com/podsteward/podsteward/internal/podcache"
+	"github.com/podsteward/podsteward/internal/kube/event"
+	kubepod "github.com/podsteward/podsteward/internal/kube/pod"
+	"github.com/podsteward/podsteward/internal/state"
 )
 
 // debounce gathers the changes of many pods into one pass.
@@ -29,7 +31,7 @@ func request(namespace string) ctrl.Request {
 	return ctrl.Request{NamespacedName: types.NamespacedName{Name: namespace}}
 }
 
-func soon(queue podcache.Queue, namespace string) { queue.AddAfter(request(namespace), debounce) }
+func soon(queue state.Queue, namespace string) { queue.AddAfter(request(namespace), debounce) }
 
 // Register adds the controller to a manager.
 func (c *Controller) Register(manager ctrl.Manager) error {
@@ -39,47 +41,49 @@ func (c *Controller) Register(manager ctrl.Manager) error {
 			return []ctrl.Request{request(watch.GetNamespace())}
 		}), builder.WithPredicates(predicate.GenerationChangedPredicate{})).
 		Watches(&corev1.Node{}, handler.Funcs{UpdateFunc: c.nodeChanged}).
-		WatchesRawSource(c.Pods.Source(func(pod *podcache.Pod, queue podcache.Queue) { soon(queue, pod.Namespace) })).
+		WatchesRawSource(c.Pods.Source(func(pod *kubepod.Pod, queue state.Queue) { soon(queue, pod.Namespace) })).
 		WatchesRawSource(c.Events.Source(c.eventSeen)).
 		WatchesRawSource(c.Census.MissedChanged(soon)).
-		WatchesRawSource(source.Func(func(ctx context.Context, queue podcache.Queue) error {
+		WatchesRawSource(source.Func(func(ctx context.Context, queue state.Queue) error {
 			err := c.Pods.WaitForSync(ctx)
 			for _, namespace := range c.Pods.Namespaces() {
 				queue.Add(request(namespace))
 			}
 			return err
 		}))
-	for _, kind := range ancestry.Watched {
-		b = b.Watches(ancestry.Metadata(kind), handler.Funcs{
-			UpdateFunc: func(_ context.Context, e event.UpdateEvent, queue podcache.Queue) {
+	for _, kind := range owners.Watched {
+		b = b.Watches(owners.Metadata(kind), handler.Funcs{
+			UpdateFunc: func(_ context.Context, e ctrlevent.UpdateEvent, queue state.Queue) {
 				c.workloadChanged(e.ObjectNew, queue)
 			},
-			DeleteFunc: func(_ context.Context, e event.DeleteEvent, queue podcache.Queue) { c.workloadChanged(e.Object, queue) },
+			DeleteFunc: func(_ context.Context, e ctrlevent.DeleteEvent, queue state.Queue) {
+				c.workloadChanged(e.Object, queue)
+			},
 		})
 	}
 	return b.Complete(c)
 }
 
-func (c *Controller) eventSeen(namespace string, e *diagnose.Event, queue podcache.Queue) {
-	if pod := c.Pods.Get(namespace, e.Name); e.Reason == diagnose.FailedCreate || (pod != nil && pod.Symptoms != nil) {
+func (c *Controller) eventSeen(namespace string, e *event.Event, queue state.Queue) {
+	if pod := c.Pods.Get(namespace, e.Name); e.Reason == event.FailedCreate || (pod != nil && pod.Symptoms != nil) {
 		soon(queue, namespace)
 	}
 }
 
-func (c *Controller) workloadChanged(workload client.Object, queue podcache.Queue) {
+func (c *Controller) workloadChanged(workload client.Object, queue state.Queue) {
 	if len(c.Events.Refusals(workload.GetNamespace())) > 0 {
 		soon(queue, workload.GetNamespace())
 	}
 }
 
-func (c *Controller) nodeChanged(_ context.Context, e event.UpdateEvent, queue podcache.Queue) {
+func (c *Controller) nodeChanged(_ context.Context, e ctrlevent.UpdateEvent, queue state.Queue) {
 	before, _ := e.ObjectOld.(*corev1.Node)
 	after, _ := e.ObjectNew.(*corev1.Node)
 	if reflect.DeepEqual(diagnose.NodeOf(before), diagnose.NodeOf(after)) {
 		return
 	}
 	for _, namespace := range c.Pods.Namespaces() {
-		if slices.ContainsFunc(c.Pods.In(namespace), func(pod *podcache.Pod) bool { return pod.Symptoms != nil && pod.Symptoms.Spec.NodeName == after.Name }) {
+		if slices.ContainsFunc(c.Pods.In(namespace), func(pod *kubepod.Pod) bool { return pod.Symptoms != nil && pod.Symptoms.Spec.NodeName == after.Name }) {
 			soon(queue, namespace)
 		}
 	}

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
-	"github.com/podsteward/podsteward/internal/census"
-	"github.com/podsteward/podsteward/internal/text"
+	"github.com/podsteward/podsteward/internal/kube/text"
+	"github.com/podsteward/podsteward/internal/state"
 )
 
 const (
@@ -18,7 +18,7 @@ const (
 )
 
 // setConflicts sets the list of conflicts and their condition, and says when the last refusal will have expired.
-func (c *Controller) setConflicts(ctx context.Context, object v1.Preset, count census.Census) (wait time.Duration) {
+func (c *Controller) setConflicts(ctx context.Context, object v1.Preset, count state.Census) (wait time.Duration) {
 	status := object.PresetStatus()
 	if refusal := status.LastRefusal; refusal != nil {
 		wait = refusal.Time.Add(keepRefusal).Sub(c.Clock.Now())

@@ -21,13 +21,13 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
-	"github.com/podsteward/podsteward/internal/ancestry"
-	"github.com/podsteward/podsteward/internal/catalog"
-	"github.com/podsteward/podsteward/internal/census"
+	"github.com/podsteward/podsteward/internal/cluster/dryrun"
+	"github.com/podsteward/podsteward/internal/cluster/namespaces"
+	"github.com/podsteward/podsteward/internal/cluster/owners"
+	"github.com/podsteward/podsteward/internal/controller/registration"
 	"github.com/podsteward/podsteward/internal/controller/repair"
-	"github.com/podsteward/podsteward/internal/operator/registration"
 	"github.com/podsteward/podsteward/internal/preset"
-	"github.com/podsteward/podsteward/internal/webhook/presetguard"
+	"github.com/podsteward/podsteward/internal/state"
 )
 
 // Controller reconciles both kinds. A request without a namespace is for a ClusterPodPreset.
@@ -35,9 +35,9 @@ type Controller struct {
 	Client    client.Client
 	Clock     clock.PassiveClock
 	Events    events.EventRecorder
-	Catalog   *catalog.Catalog
-	Census    *census.Taker
-	Validator *presetguard.Validator
+	Catalog   *state.Presets
+	Census    *state.Coverage
+	Validator *dryrun.Validator
 	Registrar *registration.Registrar
 	// Halts says where repair has stopped for a preset. It is nil if repair is turned off.
 	Halts func(context.Context, *preset.Preset) ([]string, error)
@@ -57,11 +57,11 @@ func (c *Controller) Register(manager ctrl.Manager) error {
 		Watches(&v1.PodPreset{}, &handler.EnqueueRequestForObject{}).
 		Watches(&v1.ClusterPodPreset{}, &handler.EnqueueRequestForObject{}).
 		Watches(&admissionv1.MutatingWebhookConfiguration{}, wakeAll).
-		Watches(catalog.NamespaceMetadata(), wake(func(ns client.Object) []*preset.Preset { return c.Catalog.Near(ns.GetName()) }), relabelled).
+		Watches(namespaces.Metadata(), wake(func(ns client.Object) []*preset.Preset { return c.Catalog.Near(ns.GetName()) }), relabelled).
 		WatchesRawSource(c.Catalog.Source(c.affectedBy)).
 		WatchesRawSource(c.Census.Source())
-	for _, kind := range ancestry.Watched {
-		b = b.Watches(ancestry.Metadata(kind), wake(c.selectingByOwnerLabels), relabelled)
+	for _, kind := range owners.Watched {
+		b = b.Watches(owners.Metadata(kind), wake(c.selectingByOwnerLabels), relabelled)
 	}
 	if c.Halts != nil {
 		b = b.Watches(&corev1.ConfigMap{}, wakeAll, builder.WithPredicates(repair.HaltsChanged))
@@ -109,7 +109,7 @@ func (c *Controller) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	if !known {
 		return ctrl.Result{}, nil
 	}
-	var count census.Census
+	var count state.Census
 	status.Pods = nil
 	if p == nil {
 		c.Census.Forget(request.NamespacedName)
@@ -129,7 +129,7 @@ func (c *Controller) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 		result.RequeueAfter = time.Second
 	} else if count.Doubt != "" {
 		// Nothing tells us when the permission is granted.
-		result.RequeueAfter = ancestry.RememberFor
+		result.RequeueAfter = owners.RememberFor
 	}
 
 	c.setRepairHalted(ctx, object, p)

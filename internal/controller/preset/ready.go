@@ -12,9 +12,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
-	"github.com/podsteward/podsteward/internal/census"
+	"github.com/podsteward/podsteward/internal/kube/text"
 	"github.com/podsteward/podsteward/internal/preset"
-	"github.com/podsteward/podsteward/internal/text"
+	"github.com/podsteward/podsteward/internal/state"
 )
 
 // inForce returns the preset if it is in force, and otherwise says why not in the Ready condition. known is false while
@@ -49,7 +49,7 @@ func (c *Controller) inForce(ctx context.Context, object v1.Preset) (p *preset.P
 }
 
 // setReady sets the condition for a preset that is in force.
-func (c *Controller) setReady(ctx context.Context, object v1.Preset, p *preset.Preset, count census.Census) error {
+func (c *Controller) setReady(ctx context.Context, object v1.Preset, p *preset.Preset, count state.Census) error {
 	switch registered, err := c.Registrar.Registered(ctx, p); {
 	case err != nil:
 		return err

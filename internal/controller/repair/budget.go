@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/podsteward/podsteward/internal/podcache"
+	kubepod "github.com/podsteward/podsteward/internal/kube/pod"
 	"github.com/podsteward/podsteward/internal/preset"
 )
 
@@ -22,7 +22,7 @@ const (
 
 var errLedgerFull = &delay{fmt.Sprintf("Repair waits, because it has halted or is under way for %d workloads", maxRecords)}
 
-func newest(pods []*podcache.Pod) (created time.Time) {
+func newest(pods []*kubepod.Pod) (created time.Time) {
 	for _, pod := range pods {
 		if pod.CreationTimestamp.After(created) {
 			created = pod.CreationTimestamp.Time

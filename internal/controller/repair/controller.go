@@ -19,12 +19,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 
-	"github.com/podsteward/podsteward/internal/alarm"
-	"github.com/podsteward/podsteward/internal/catalog"
-	"github.com/podsteward/podsteward/internal/census"
-	"github.com/podsteward/podsteward/internal/eventlog"
-	"github.com/podsteward/podsteward/internal/ownership"
-	"github.com/podsteward/podsteward/internal/podcache"
+	"github.com/podsteward/podsteward/internal/kube/owner"
+	kubepod "github.com/podsteward/podsteward/internal/kube/pod"
+	"github.com/podsteward/podsteward/internal/kube/requeue"
+	"github.com/podsteward/podsteward/internal/publish"
+	"github.com/podsteward/podsteward/internal/state"
 )
 
 // Options are the cluster-wide settings of repair.
@@ -49,12 +48,12 @@ type Controller struct {
 	Client  client.Client
 	Live    client.Reader
 	Clock   clock.PassiveClock
-	Catalog *catalog.Catalog
-	Census  *census.Taker
-	Pods    *podcache.Cache
+	Catalog *state.Presets
+	Census  *state.Coverage
+	Pods    *state.Pods
 	// Ledger names the ConfigMap that holds the ledger.
-	Ledger types.NamespacedName
-	Log    *eventlog.Writer
+	Ledger    types.NamespacedName
+	Publisher *publish.Publisher
 
 	notes map[types.UID]*note
 }
@@ -71,10 +70,10 @@ func (c *Controller) Register(manager ctrl.Manager) error {
 type sweep struct {
 	*Controller
 	ledger *ledger
-	alarm.Alarm
+	requeue.Timer
 	// workloads holds the active pods of the namespaces that were looked at, by workload.
-	workloads map[string]map[types.UID][]*podcache.Pod
-	ancestors map[string]ownership.Ancestors
+	workloads map[string]map[types.UID][]*kubepod.Pod
+	ancestors map[string]owner.Ancestors
 }
 
 // Reconcile makes one sweep.
@@ -88,14 +87,14 @@ func (c *Controller) Reconcile(ctx context.Context, _ ctrl.Request) (ctrl.Result
 	if err != nil {
 		return ctrl.Result{}, fmt.Errorf("nothing is repaired without the ledger: %w", err)
 	}
-	s := &sweep{Controller: c, ledger: book, Alarm: alarm.New(c.Clock), workloads: map[string]map[types.UID][]*podcache.Pod{}, ancestors: map[string]ownership.Ancestors{}}
+	s := &sweep{Controller: c, ledger: book, Timer: requeue.Timer{Now: c.Clock.Now()}, workloads: map[string]map[types.UID][]*kubepod.Pod{}, ancestors: map[string]owner.Ancestors{}}
 	if err := s.run(ctx, s.group(ctx, behind)); errors.Is(err, errLedger) && apierrors.IsConflict(err) {
 		// The cache is behind, and will wake us when it catches up.
 		return ctrl.Result{}, nil
 	} else if err != nil {
 		return ctrl.Result{}, err
 	}
-	return s.Result(), nil
+	return requeue.Result(s.Next, c.Clock.Now()), nil
 }
 
 func (s *sweep) run(ctx context.Context, targets []*target) error {

@@ -11,8 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
-	"github.com/podsteward/podsteward/internal/eventlog"
 	"github.com/podsteward/podsteward/internal/preset"
+	"github.com/podsteward/podsteward/internal/publish"
 )
 
 // An outcome is one kind of Event, and one series of the metric.
@@ -84,7 +84,7 @@ func (s *sweep) tell(ctx context.Context, t *target, reason error) {
 	} else {
 		n.pause = min(max(2*n.pause, firstPause), maxPause)
 		n.retryAt = s.Clock.Now().Add(n.pause)
-		s.WakeAt(n.retryAt)
+		s.RequeueAt(n.retryAt)
 	}
 	if errors.As(reason, new(*rehearsal)) {
 		kind = rehearsed
@@ -107,8 +107,8 @@ func (s *sweep) announce(ctx context.Context, t *target, kind outcome, subject s
 }
 
 func (s *sweep) emit(ctx context.Context, t *target, kind outcome, message string) {
-	repairs.WithLabelValues(kind.metric).Inc()
-	s.Log.Write(ctx, eventlog.Entry{About: t.workload, Type: kind.eventType, Reason: kind.reason, Action: "Repair", Note: message})
+	publish.Repairs.WithLabelValues(kind.metric).Inc()
+	s.Publisher.Event(ctx, publish.Event{About: t.workload, Type: kind.eventType, Reason: kind.reason, Action: "Repair", Note: message})
 }
 
 // tellOfCasualties points out a pod that failed under an earlier version of a preset and now holds up its repair.

@@ -15,8 +15,8 @@ import (
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/podsteward/podsteward/internal/ownership"
-	"github.com/podsteward/podsteward/internal/workload"
+	"github.com/podsteward/podsteward/internal/kube/owner"
+	"github.com/podsteward/podsteward/internal/kube/workload"
 )
 
 // recreators are the controllers that are known to replace a pod that goes. Of any other, hooks and checks among them,
@@ -27,12 +27,12 @@ var recreators = []schema.GroupKind{
 }
 
 // checkLineage refuses a pod by its owner references alone. For a Job's pod, it drops the reasons that do not apply.
-func checkLineage(c candidate, ancestors ownership.Ancestors) (candidate, error) {
+func checkLineage(c candidate, ancestors owner.Ancestors) (candidate, error) {
 	controller := metav1.GetControllerOfNoCopy(c.pod)
 	if controller == nil {
 		return c, refuse(c, errors.New("it has no controller, so nothing would recreate it"))
 	}
-	kind := ownership.KindOf(*controller)
+	kind := owner.KindOf(*controller)
 	if !slices.Contains(recreators, kind) {
 		return c, refuse(c, fmt.Errorf("it is not known that %s/%s would recreate it", controller.Kind, controller.Name))
 	}
@@ -50,8 +50,8 @@ func checkLineage(c candidate, ancestors ownership.Ancestors) (candidate, error)
 	return c, refuse(c, errors.New("it belongs to a Job, and the preset does not set repair.jobs"))
 }
 
-// An owner is a pod's controller, fresh from the API server.
-type owner struct {
+// A podOwner is a pod's controller, fresh from the API server.
+type podOwner struct {
 	workload.Workload
 	// These count its pods. Available ones have been ready for its minReadySeconds.
 	wants, has, available int32
@@ -62,20 +62,20 @@ func fetch(ctx context.Context, from client.Reader, namespace, name string, uid 
 		return err
 	}
 	if into.GetUID() != uid || into.GetDeletionTimestamp() != nil {
-		return ownership.ErrGone
+		return owner.ErrGone
 	}
 	return nil
 }
 
 // fetchOwner returns the pod's controller, if that would recreate the pod.
-func fetchOwner(ctx context.Context, from client.Reader, pod *corev1.Pod) (*owner, error) {
+func fetchOwner(ctx context.Context, from client.Reader, pod *corev1.Pod) (*podOwner, error) {
 	ref := metav1.GetControllerOfNoCopy(pod)
-	o := &owner{}
+	o := &podOwner{}
 	o.APIVersion, o.Kind = ref.APIVersion, ref.Kind
 	get := func(into client.Object) error { return fetch(ctx, from, pod.Namespace, ref.Name, ref.UID, into) }
 
 	var err error
-	switch ownership.KindOf(*ref) {
+	switch owner.KindOf(*ref) {
 	case workload.ReplicaSet.GroupKind():
 		set := &appsv1.ReplicaSet{}
 		err = get(set)

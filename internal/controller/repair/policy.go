@@ -6,13 +6,13 @@ import (
 	"time"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
-	"github.com/podsteward/podsteward/internal/podcache"
+	kubepod "github.com/podsteward/podsteward/internal/kube/pod"
 	"github.com/podsteward/podsteward/internal/preset"
 )
 
 // A candidate is a pod that its presets want replaced now.
 type candidate struct {
-	pod *podcache.Pod
+	pod *kubepod.Pod
 	// reasons has the verdicts of the presets that want it.
 	reasons []preset.Verdict
 	// trouble says how the pod is failing. It is empty if it is not.
@@ -20,7 +20,7 @@ type candidate struct {
 }
 
 // decide applies the policies to a pod. If they do not want it replaced now, later is when they might.
-func decide(pod *podcache.Pod, verdicts []preset.Verdict, now time.Time, failingAfter time.Duration) (c candidate, later time.Time) {
+func decide(pod *kubepod.Pod, verdicts []preset.Verdict, now time.Time, failingAfter time.Duration) (c candidate, later time.Time) {
 	c.pod = pod
 	var failsAt time.Time
 	switch health := pod.Health; {

@@ -12,16 +12,16 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/podsteward/podsteward/internal/ancestry"
-	"github.com/podsteward/podsteward/internal/ownership"
-	"github.com/podsteward/podsteward/internal/podcache"
+	"github.com/podsteward/podsteward/internal/cluster/owners"
+	"github.com/podsteward/podsteward/internal/kube/owner"
+	kubepod "github.com/podsteward/podsteward/internal/kube/pod"
 	"github.com/podsteward/podsteward/internal/preset"
 )
 
 // A proof is a candidate as the API server has it now, and the promise that its replacement would be injected.
 type proof struct {
 	candidate
-	owner *owner
+	owner *podOwner
 	// stamp is what the replacement would get.
 	stamp preset.Stamp
 }
@@ -32,7 +32,7 @@ var errStale = errors.New("the pod or its preset has changed")
 // prove goes through every check again, from nothing but the pod's name.
 func (s *sweep) prove(ctx context.Context, cached candidate) (proof, error) {
 	pod := &corev1.Pod{}
-	if err := fetch(ctx, s.Live, cached.pod.Namespace, cached.pod.Name, cached.pod.UID, pod); errors.Is(err, ownership.ErrGone) {
+	if err := fetch(ctx, s.Live, cached.pod.Namespace, cached.pod.Name, cached.pod.UID, pod); errors.Is(err, owner.ErrGone) {
 		return proof{}, errStale
 	} else if err != nil {
 		return proof{}, refuse(cached, fmt.Errorf("it could not be fetched: %w", err))
@@ -41,9 +41,9 @@ func (s *sweep) prove(ctx context.Context, cached candidate) (proof, error) {
 	if err != nil {
 		return proof{}, refuse(cached, err)
 	}
-	around := preset.Surroundings{Namespace: namespace, Ancestors: ancestry.NewReader(nil, s.Live).Of(ctx, &pod.ObjectMeta)}
+	around := preset.Surroundings{Namespace: namespace, Ancestors: owners.NewReader(nil, s.Live).Of(ctx, &pod.ObjectMeta)}
 
-	c, _ := decide(podcache.Slim(pod), preset.Judge(pod, presets, around), s.Clock.Now(), s.FailingAfter)
+	c, _ := decide(kubepod.Slim(pod), preset.Judge(pod, presets, around), s.Clock.Now(), s.FailingAfter)
 	sameOwner := around.Ancestors.WorkloadOr(&pod.ObjectMeta).UID == s.ancestorsOf(ctx, cached.pod).WorkloadOr(&cached.pod.ObjectMeta).UID
 	if !c.pod.Active() || len(c.reasons) == 0 || !sameOwner {
 		return proof{}, errStale
@@ -97,11 +97,11 @@ var controllerLabels = []string{
 }
 
 // replacementFor starts from the owner's template. The old pod may have labels and content that a new one would not.
-func replacementFor(pod *corev1.Pod, o *owner) *corev1.Pod {
+func replacementFor(pod *corev1.Pod, o *podOwner) *corev1.Pod {
 	replacement := o.Pod()
 	// A name of its own keeps the API server's messages, and so our Events, the same from one try to the next.
 	replacement.GenerateName, replacement.Name = "", "podsteward-dry-run"
-	replacement.OwnerReferences = []metav1.OwnerReference{ownership.ControllerRef(o.GroupVersionKind(), o)}
+	replacement.OwnerReferences = []metav1.OwnerReference{owner.ControllerRef(o.GroupVersionKind(), o)}
 	for _, key := range controllerLabels {
 		if value, ok := pod.Labels[key]; ok {
 			metav1.SetMetaDataLabel(&replacement.ObjectMeta, key, value)

@@ -14,7 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/podsteward/podsteward/internal/podcache"
+	kubepod "github.com/podsteward/podsteward/internal/kube/pod"
 )
 
 // removeOne removes the first pod that may go. Pods of one controller share a fate, so it tries one of each.
@@ -48,7 +48,7 @@ var errOthersUnready = &delay{"Ready pods that are behind are evicted one at a t
 
 func (s *sweep) remove(ctx context.Context, t *target, cached candidate) error {
 	// Even without a disruption budget, a preset that breaks pods must not take down one after another.
-	othersUnready := slices.ContainsFunc(t.pods, func(pod *podcache.Pod) bool { return !pod.Health.Ready })
+	othersUnready := slices.ContainsFunc(t.pods, func(pod *kubepod.Pod) bool { return !pod.Health.Ready })
 	if cached.pod.Health.Ready && othersUnready {
 		return errOthersUnready
 	}
@@ -98,7 +98,7 @@ func explainRemoval(p proof, err error) error {
 }
 
 // deleteOptions makes sure that what goes is the very pod that was judged, in the state that it was judged in.
-func deleteOptions(pod *podcache.Pod, dryRun []string) *metav1.DeleteOptions {
+func deleteOptions(pod *kubepod.Pod, dryRun []string) *metav1.DeleteOptions {
 	return &metav1.DeleteOptions{
 		Preconditions:     &metav1.Preconditions{UID: &pod.UID, ResourceVersion: &pod.ResourceVersion},
 		PropagationPolicy: new(metav1.DeletePropagationBackground),
@@ -106,18 +106,18 @@ func deleteOptions(pod *podcache.Pod, dryRun []string) *metav1.DeleteOptions {
 	}
 }
 
-func named(pod *podcache.Pod) *corev1.Pod {
+func named(pod *kubepod.Pod) *corev1.Pod {
 	return &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: pod.Namespace, Name: pod.Name}}
 }
 
-func (s *sweep) delete(ctx context.Context, pod *podcache.Pod, dryRun []string) error {
+func (s *sweep) delete(ctx context.Context, pod *kubepod.Pod, dryRun []string) error {
 	options := deleteOptions(pod, dryRun)
 	return s.Client.Delete(ctx, named(pod), &client.DeleteOptions{
 		Preconditions: options.Preconditions, PropagationPolicy: options.PropagationPolicy, DryRun: dryRun,
 	})
 }
 
-func (s *sweep) evict(ctx context.Context, pod *podcache.Pod, dryRun []string) error {
+func (s *sweep) evict(ctx context.Context, pod *kubepod.Pod, dryRun []string) error {
 	options := deleteOptions(pod, dryRun)
 	// An eviction writes a condition to the pod before it deletes it, so the version would never match.
 	options.Preconditions.ResourceVersion = nil

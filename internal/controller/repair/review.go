@@ -10,8 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	ctrl "sigs.k8s.io/controller-runtime"
 
-	"github.com/podsteward/podsteward/internal/ownership"
-	"github.com/podsteward/podsteward/internal/podcache"
+	"github.com/podsteward/podsteward/internal/kube/owner"
+	kubepod "github.com/podsteward/podsteward/internal/kube/pod"
 	"github.com/podsteward/podsteward/internal/preset"
 )
 
@@ -89,7 +89,7 @@ func missedAgain(t *target, r record) map[preset.ID]string {
 
 // removalIsOver reports whether the next pod may go, as far as the last removal is concerned.
 func (s *sweep) removalIsOver(t *target, r record) bool {
-	if slices.ContainsFunc(t.pods, func(pod *podcache.Pod) bool { return pod.UID == r.Removed }) {
+	if slices.ContainsFunc(t.pods, func(pod *kubepod.Pod) bool { return pod.UID == r.Removed }) {
 		// The removal failed, or the leader died before it.
 		return s.Reached(r.Acted.Add(landing))
 	}
@@ -111,7 +111,7 @@ func (s *sweep) removalIsOver(t *target, r record) bool {
 func (s *sweep) reviewRollout(ctx context.Context, r record) rolloutRecord {
 	now, err := fetchProgress(ctx, s.Live, r.Workload)
 	switch {
-	case errors.Is(err, ownership.ErrGone):
+	case errors.Is(err, owner.ErrGone):
 		r.Rollout.Done = true
 	case err != nil:
 		ctrl.LoggerFrom(ctx).Error(err, "Could not follow a rollout", "workload", r.Workload)
@@ -134,7 +134,7 @@ func (s *sweep) reviewRollout(ctx context.Context, r record) rolloutRecord {
 		if s.Clock.Since(r.Rollout.Started) > patience {
 			poll = time.Minute
 		}
-		s.WakeIn(poll)
+		s.RequeueAfter(poll)
 	}
 	return r.Rollout
 }

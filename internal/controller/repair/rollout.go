@@ -14,9 +14,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
-	"github.com/podsteward/podsteward/internal/ancestry"
+	"github.com/podsteward/podsteward/internal/cluster/owners"
+	"github.com/podsteward/podsteward/internal/kube/workload"
 	"github.com/podsteward/podsteward/internal/preset"
-	"github.com/podsteward/podsteward/internal/workload"
 )
 
 // progress is where a Deployment, StatefulSet or DaemonSet stands, fresh from the API server.
@@ -180,7 +180,7 @@ func (s *sweep) rollOutIfDue(ctx context.Context, t *target, due []candidate) er
 
 // patchTemplate does what kubectl rollout restart does, with a value that makes doing it twice the same as once.
 func (s *sweep) patchTemplate(ctx context.Context, t *target, p proof, options ...client.PatchOption) error {
-	object := ancestry.Metadata(t.workload.GroupVersionKind())
+	object := owners.Metadata(t.workload.GroupVersionKind())
 	object.Namespace, object.Name = t.workload.Namespace, t.workload.Name
 	patch := fmt.Sprintf(`{"metadata": {"uid": %q}, "spec": {"template": {"metadata": {"annotations": {%q: %q}}}}}`,
 		t.uid(), v1.RolloutAnnotation, p.stamp)

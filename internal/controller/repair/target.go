@@ -10,10 +10,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/podsteward/podsteward/internal/census"
-	"github.com/podsteward/podsteward/internal/ownership"
-	"github.com/podsteward/podsteward/internal/podcache"
+	"github.com/podsteward/podsteward/internal/kube/owner"
+	kubepod "github.com/podsteward/podsteward/internal/kube/pod"
 	"github.com/podsteward/podsteward/internal/preset"
+	"github.com/podsteward/podsteward/internal/state"
 )
 
 // A target is a workload with pods behind. A pod without a controller is its own workload.
@@ -21,20 +21,20 @@ type target struct {
 	workload corev1.ObjectReference
 	behind   map[types.UID]*laggard
 	// pods has all its active pods.
-	pods []*podcache.Pod
+	pods []*kubepod.Pod
 }
 
 // A laggard is a pod that is behind, as the caches see it.
 type laggard struct {
-	pod       *podcache.Pod
+	pod       *kubepod.Pod
 	verdicts  []preset.Verdict
-	ancestors ownership.Ancestors
+	ancestors owner.Ancestors
 }
 
 func (t *target) uid() types.UID { return t.workload.UID }
 
 // group returns the targets. Those that have waited longest come first, so that none is starved by the cluster's limit.
-func (s *sweep) group(ctx context.Context, behind []census.Entry) []*target {
+func (s *sweep) group(ctx context.Context, behind []state.Entry) []*target {
 	targets := map[types.UID]*target{}
 	for _, entry := range behind {
 		ancestors := s.ancestorsOf(ctx, entry.Pod)
@@ -61,7 +61,7 @@ func (s *sweep) group(ctx context.Context, behind []census.Entry) []*target {
 }
 
 // ancestorsOf looks up each controller's once in a sweep.
-func (s *sweep) ancestorsOf(ctx context.Context, pod *podcache.Pod) ownership.Ancestors {
+func (s *sweep) ancestorsOf(ctx context.Context, pod *kubepod.Pod) owner.Ancestors {
 	controller := metav1.GetControllerOfNoCopy(pod)
 	if controller == nil {
 		return nil
@@ -73,10 +73,10 @@ func (s *sweep) ancestorsOf(ctx context.Context, pod *podcache.Pod) ownership.An
 	return s.ancestors[key]
 }
 
-func (s *sweep) podsOf(ctx context.Context, workload corev1.ObjectReference) []*podcache.Pod {
+func (s *sweep) podsOf(ctx context.Context, workload corev1.ObjectReference) []*kubepod.Pod {
 	byWorkload, known := s.workloads[workload.Namespace]
 	if !known {
-		byWorkload = map[types.UID][]*podcache.Pod{}
+		byWorkload = map[types.UID][]*kubepod.Pod{}
 		for _, pod := range s.Pods.In(workload.Namespace) {
 			if pod.Active() {
 				uid := s.ancestorsOf(ctx, pod).WorkloadOr(&pod.ObjectMeta).UID
@@ -94,7 +94,7 @@ func (s *sweep) due(t *target) []candidate {
 	var due []candidate
 	for _, l := range t.behind {
 		c, later := decide(l.pod, l.verdicts, s.Clock.Now(), s.FailingAfter)
-		if s.WakeAt(later); len(c.reasons) > 0 {
+		if s.RequeueAt(later); len(c.reasons) > 0 {
 			due = append(due, c)
 		}
 	}

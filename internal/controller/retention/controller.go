@@ -6,8 +6,6 @@ import (
 	"errors"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/promauto"
 	"golang.org/x/time/rate"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -19,34 +17,30 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
-	"sigs.k8s.io/controller-runtime/pkg/metrics"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
-	"github.com/podsteward/podsteward/internal/alarm"
-	"github.com/podsteward/podsteward/internal/catalog"
-	"github.com/podsteward/podsteward/internal/eventlog"
-	"github.com/podsteward/podsteward/internal/podcache"
-	"github.com/podsteward/podsteward/internal/text"
+	"github.com/podsteward/podsteward/internal/cluster/namespaces"
+	kubepod "github.com/podsteward/podsteward/internal/kube/pod"
+	"github.com/podsteward/podsteward/internal/kube/requeue"
+	"github.com/podsteward/podsteward/internal/kube/text"
+	"github.com/podsteward/podsteward/internal/publish"
+	"github.com/podsteward/podsteward/internal/state"
 )
-
-var removals = promauto.With(metrics.Registry).NewCounterVec(prometheus.CounterOpts{
-	Name: "podsteward_retention_removed_pods_total", Help: "The finished pods that were removed, by PodRetention and phase.",
-}, []string{"retention", "phase"})
 
 // Controller reconciles one PodRetention at a time. They share one rate limit.
 type Controller struct {
 	PodsPerMinute int
 
-	Client  client.Client
-	Live    client.Reader
-	Clock   clock.PassiveClock
-	Catalog *catalog.Catalog
-	Pods    *podcache.Cache
-	Log     *eventlog.Writer
+	Client    client.Client
+	Live      client.Reader
+	Clock     clock.PassiveClock
+	Catalog   *state.Presets
+	Pods      *state.Pods
+	Publisher *publish.Publisher
 
 	limiter *rate.Limiter
-	owners  *owners
+	owners  *ownerStates
 }
 
 const (
@@ -69,8 +63,8 @@ func (c *Controller) Register(manager ctrl.Manager) error {
 	}
 	return ctrl.NewControllerManagedBy(manager).Named("retention").
 		For(&v1.PodRetention{}, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
-		Watches(catalog.NamespaceMetadata(), handler.EnqueueRequestsFromMapFunc(all), builder.WithPredicates(predicate.LabelChangedPredicate{})).
-		WatchesRawSource(c.Pods.Source(func(pod *podcache.Pod, queue podcache.Queue) {
+		Watches(namespaces.Metadata(), handler.EnqueueRequestsFromMapFunc(all), builder.WithPredicates(predicate.LabelChangedPredicate{})).
+		WatchesRawSource(c.Pods.Source(func(pod *kubepod.Pod, queue state.Queue) {
 			if !pod.Ended.IsZero() {
 				for _, request := range all(context.Background(), nil) {
 					queue.AddAfter(request, debounce)
@@ -83,13 +77,13 @@ func (c *Controller) Register(manager ctrl.Manager) error {
 // A pass is one look at a PodRetention.
 type pass struct {
 	*Controller
-	alarm.Alarm
+	requeue.Timer
 	object *v1.PodRetention
 }
 
 // Reconcile removes some of the pods that are due, and counts the rest.
 func (c *Controller) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
-	p := &pass{Controller: c, Alarm: alarm.New(c.Clock), object: &v1.PodRetention{}}
+	p := &pass{Controller: c, Timer: requeue.Timer{Now: c.Clock.Now()}, object: &v1.PodRetention{}}
 	if err := c.Client.Get(ctx, request.NamespacedName, p.object); err != nil || p.object.DeletionTimestamp != nil {
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
@@ -119,36 +113,36 @@ func (c *Controller) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	if err != nil {
 		return ctrl.Result{}, err
 	}
-	return p.Result(), nil
+	return requeue.Result(p.Next, c.Clock.Now()), nil
 }
 
 // remove returns the pods that are left. Each goes only if it is still just as it was when it was judged.
-func (p *pass) remove(ctx context.Context, due []*podcache.Pod) (left []*podcache.Pod, err error) {
+func (p *pass) remove(ctx context.Context, due []*kubepod.Pod) (left []*kubepod.Pod, err error) {
 	// The cache may not have heard of a dry run that was just switched on, nor of our last count.
 	var fresh v1.PodRetention
 	if err := p.Live.Get(ctx, client.ObjectKeyFromObject(p.object), &fresh); err != nil || fresh.ResourceVersion != p.object.ResourceVersion {
-		p.WakeIn(debounce)
+		p.RequeueAfter(debounce)
 		return due, client.IgnoreNotFound(err)
 	}
 	var names []string
 	for i, pod := range due {
 		if i >= batch || !p.limiter.AllowN(p.Clock.Now(), 1) {
-			p.WakeIn(max(debounce, time.Duration(p.limiter.Burst())*time.Minute/time.Duration(2*p.PodsPerMinute)))
+			p.RequeueAfter(max(debounce, time.Duration(p.limiter.Burst())*time.Minute/time.Duration(2*p.PodsPerMinute)))
 			left = append(left, due[i:]...)
 			break
 		}
 		refused := p.Client.Delete(ctx, &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: pod.Namespace, Name: pod.Name}},
 			client.Preconditions{UID: &pod.UID, ResourceVersion: &pod.ResourceVersion}, client.PropagationPolicy(metav1.DeletePropagationBackground))
 		if refused == nil {
-			removals.WithLabelValues(p.object.Name, string(pod.Phase)).Inc()
+			publish.RetentionRemovals.WithLabelValues(p.object.Name, string(pod.Phase)).Inc()
 			names = append(names, pod.Namespace+"/"+pod.Name)
 		} else if !apierrors.IsConflict(refused) && !apierrors.IsNotFound(refused) {
 			left, err = append(left, pod), refused
 		}
 	}
 	if p.object.Status.Removed += int64(len(names)); len(names) > 0 {
-		p.Log.Write(ctx, eventlog.Entry{
-			About: eventlog.About(v1.GroupVersion.WithKind("PodRetention"), p.object), Type: corev1.EventTypeNormal, Reason: v1.ReasonPodsRemoved, Action: "Remove",
+		p.Publisher.Event(ctx, publish.Event{
+			About: publish.About(v1.GroupVersion.WithKind("PodRetention"), p.object), Type: corev1.EventTypeNormal, Reason: v1.ReasonPodsRemoved, Action: "Remove",
 			Note: "Removed " + text.Some(names, batch),
 		})
 	}

@@ -9,24 +9,26 @@ import (
 	"k8s.io/apimachinery/pkg/util/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/podsteward/podsteward/internal/ownership"
-	"github.com/podsteward/podsteward/internal/standing"
-	"github.com/podsteward/podsteward/internal/workload"
+	"github.com/podsteward/podsteward/internal/cluster/owners"
+	"github.com/podsteward/podsteward/internal/kube/owner"
+	"github.com/podsteward/podsteward/internal/kube/workload"
 )
 
 // askAgainAfter is how long an owner's answer is good for. Even one that has ended may be run again.
 const askAgainAfter = 10 * time.Second
 
 // owners knows whether they still need their finished pods.
-type owners struct {
+type ownerStates struct {
 	live  client.Reader
 	ended *cache.Expiring
 }
 
-func newOwners(live client.Reader) *owners { return &owners{live: live, ended: cache.NewExpiring()} }
+func newOwners(live client.Reader) *ownerStates {
+	return &ownerStates{live: live, ended: cache.NewExpiring()}
+}
 
 // done reports whether all of a pod's ancestors are sure to be done with it.
-func (o *owners) done(ctx context.Context, namespace string, ancestors ownership.Ancestors) (bool, error) {
+func (o *ownerStates) done(ctx context.Context, namespace string, ancestors owner.Ancestors) (bool, error) {
 	// Above a controller that replaces its pods, nothing waits for one that has finished.
 	replaced := false
 	for _, a := range ancestors {
@@ -45,11 +47,11 @@ func (o *owners) done(ctx context.Context, namespace string, ancestors ownership
 	return true, nil
 }
 
-func (o *owners) hasEnded(ctx context.Context, namespace string, a ownership.Ancestor) (bool, error) {
+func (o *ownerStates) hasEnded(ctx context.Context, namespace string, a owner.Ancestor) (bool, error) {
 	if known, ok := o.ended.Get(a.UID); ok {
 		return known == true, nil
 	}
-	s, err := standing.Read(ctx, o.live, schema.FromAPIVersionAndKind(a.APIVersion, a.Kind), client.ObjectKey{Namespace: namespace, Name: a.Name})
+	s, err := owners.ReadStatus(ctx, o.live, schema.FromAPIVersionAndKind(a.APIVersion, a.Kind), client.ObjectKey{Namespace: namespace, Name: a.Name})
 	if err != nil {
 		return false, fmt.Errorf("their owner %s in %s could not be read: %w", a, namespace, err)
 	}

@@ -16,16 +16,16 @@ import (
 	"k8s.io/utils/ptr"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
-	"github.com/podsteward/podsteward/internal/ownership"
-	"github.com/podsteward/podsteward/internal/podcache"
-	"github.com/podsteward/podsteward/internal/workload"
+	"github.com/podsteward/podsteward/internal/kube/owner"
+	kubepod "github.com/podsteward/podsteward/internal/kube/pod"
+	"github.com/podsteward/podsteward/internal/kube/workload"
 )
 
 // A survey is how the finished pods stand with a PodRetention.
 type survey struct {
 	kept, protected int32
 	// due has the oldest first.
-	due []*podcache.Pod
+	due []*kubepod.Pod
 	// doubt tells of an owner that could not be read.
 	doubt string
 }
@@ -47,8 +47,8 @@ func (p *pass) survey(ctx context.Context) (s survey, invalid error) {
 		return s, fmt.Errorf("spec.selector: %w", err)
 	}
 	for _, namespace := range p.Pods.Namespaces() {
-		if set, err := p.Catalog.NamespaceLabels(ctx, namespace); err == nil && namespaces.Matches(set) && !p.Catalog.IsExempt(namespace) {
-			p.surveyNamespace(ctx, &s, namespace, slices.DeleteFunc(p.Pods.In(namespace), func(pod *podcache.Pod) bool {
+		if set, err := p.Catalog.Namespaces.Labels(ctx, namespace); err == nil && namespaces.Matches(set) && !p.Catalog.IsExempt(namespace) {
+			p.surveyNamespace(ctx, &s, namespace, slices.DeleteFunc(p.Pods.In(namespace), func(pod *kubepod.Pod) bool {
 				_, mirror := pod.Annotations[corev1.MirrorPodAnnotationKey]
 				return pod.Ended.IsZero() || pod.DeletionTimestamp != nil || mirror || pod.Labels[v1.RunLabel] != "" || !selector.Matches(labels.Set(pod.Labels))
 			}))
@@ -58,11 +58,11 @@ func (p *pass) survey(ctx context.Context) (s survey, invalid error) {
 	return s, nil
 }
 
-func byAge(a, b *podcache.Pod) int {
+func byAge(a, b *kubepod.Pod) int {
 	return cmp.Or(a.Ended.Compare(b.Ended), a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 }
 
-func (p *pass) surveyNamespace(ctx context.Context, s *survey, namespace string, finished []*podcache.Pod) {
+func (p *pass) surveyNamespace(ctx context.Context, s *survey, namespace string, finished []*kubepod.Pod) {
 	parents := sync.OnceValue(func() sets.Set[types.UID] { return p.ownersOfActivePods(ctx, namespace) })
 	spec := &p.object.Spec
 	keep := map[corev1.PodPhase]*int32{corev1.PodSucceeded: spec.KeepSucceeded, corev1.PodFailed: spec.KeepFailed}
@@ -91,7 +91,7 @@ func (p *pass) surveyNamespace(ctx context.Context, s *survey, namespace string,
 			continue
 		}
 		s.protected++
-		if p.WakeIn(askAgainAfter + time.Second); err != nil {
+		if p.RequeueAfter(askAgainAfter + time.Second); err != nil {
 			s.doubt = max(s.doubt, err.Error())
 		}
 	}
@@ -111,9 +111,9 @@ func (p *pass) ownersOfActivePods(ctx context.Context, namespace string) sets.Se
 }
 
 // covers takes the kind of the pod's workload for that of its controller. Each of its other owners must be listed itself.
-func covers(kinds []string, pod *podcache.Pod, ancestors ownership.Ancestors) bool {
+func covers(kinds []string, pod *kubepod.Pod, ancestors owner.Ancestors) bool {
 	listed := func(ref metav1.OwnerReference) bool {
-		kind := ownership.KindOf(ref)
+		kind := owner.KindOf(ref)
 		return slices.Contains(kinds, kind.Kind+"."+kind.Group) || (workload.IsBuiltIn(kind) && slices.Contains(kinds, kind.Kind))
 	}
 	if len(pod.OwnerReferences) == 0 {

@@ -14,10 +14,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
+	"github.com/podsteward/podsteward/internal/cluster/rollouts"
 	"github.com/podsteward/podsteward/internal/hook"
-	"github.com/podsteward/podsteward/internal/ownership"
+	"github.com/podsteward/podsteward/internal/kube/owner"
+	"github.com/podsteward/podsteward/internal/kube/workload"
 	"github.com/podsteward/podsteward/internal/webhook"
-	"github.com/podsteward/podsteward/internal/workload"
 )
 
 // Holder reads from the API server, because the Deployment controller is often ahead of any cache.
@@ -34,13 +35,13 @@ func (h *Holder) ReviewReplicaSet(ctx context.Context, request *admissionv1.Admi
 	if !created {
 		err = errors.Join(err, json.Unmarshal(request.OldObject.Raw, before))
 	}
-	owner := metav1.GetControllerOfNoCopy(after)
-	if err != nil || owner == nil || ownership.KindOf(*owner) != workload.Deployment.GroupKind() {
+	controller := metav1.GetControllerOfNoCopy(after)
+	if err != nil || controller == nil || owner.KindOf(*controller) != workload.Deployment.GroupKind() {
 		return response, err
 	}
 	deployment := &appsv1.Deployment{}
-	err = h.Live.Get(ctx, client.ObjectKey{Namespace: request.Namespace, Name: owner.Name}, deployment)
-	if err != nil || deployment.UID != owner.UID || hook.NameOf(deployment) == "" {
+	err = h.Live.Get(ctx, client.ObjectKey{Namespace: request.Namespace, Name: controller.Name}, deployment)
+	if err != nil || deployment.UID != controller.UID || hook.NameOf(deployment) == "" {
 		return response, client.IgnoreNotFound(err)
 	}
 	if !created && !hook.Holds(deployment, before, after) {
@@ -77,7 +78,7 @@ func (h *Holder) mark(ctx context.Context, request *admissionv1.AdmissionRequest
 		return nil
 	}
 	var sets appsv1.ReplicaSetList
-	err := hook.ListSelected(ctx, h.Live, deployment, &sets)
+	err := rollouts.ListSelected(ctx, h.Live, deployment, &sets)
 	for _, set := range hook.NewRollout(deployment, sets.Items, nil).Sets {
 		if !metav1.HasLabel(set.ObjectMeta, v1.ReleasedLabel) {
 			patch := fmt.Sprintf(`{"metadata": {"labels": {%q: %q}}}`, v1.ReleasedLabel, hook.Revision(set))

@@ -2,13 +2,12 @@ package inject
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"testing"
-
-	"encoding/json"
 
 	"github.com/stretchr/testify/require"
 	appsv1 "k8s.io/api/apps/v1"
@@ -17,13 +16,14 @@ import (
 	"sigs.k8s.io/yaml"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
-	"github.com/podsteward/podsteward/internal/catalog"
+	"github.com/podsteward/podsteward/internal/cluster/catalog"
+	"github.com/podsteward/podsteward/internal/state"
 	"github.com/podsteward/podsteward/internal/webhook"
 )
 
 // BenchmarkReview is the operator's own share of the admission in make bench.
 func BenchmarkReview(b *testing.B) {
-	presets := catalog.New(nil, fake.NewFakeClient(), nil)
+	presets := &state.Presets{Catalog: catalog.New(nil, fake.NewFakeClient(), nil)}
 	for i := range 1000 {
 		p := &v1.PodPreset{}
 		require.NoError(b, yaml.Unmarshal(fmt.Appendf(nil, `{metadata: {namespace: shop, name: p%d}, spec: {selector: {matchLabels: {client: c%[1]d}},

@@ -15,16 +15,17 @@ import (
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
-	"github.com/podsteward/podsteward/internal/catalog"
-	"github.com/podsteward/podsteward/internal/ownership"
+	"github.com/podsteward/podsteward/internal/kube/owner"
+	"github.com/podsteward/podsteward/internal/kube/text"
 	"github.com/podsteward/podsteward/internal/preset"
-	"github.com/podsteward/podsteward/internal/text"
+	"github.com/podsteward/podsteward/internal/publish"
+	"github.com/podsteward/podsteward/internal/state"
 	"github.com/podsteward/podsteward/internal/webhook"
 )
 
 // Injector reviews the creation of pods.
 type Injector struct {
-	Catalog  *catalog.Catalog
+	Catalog  *state.Presets
 	Reporter *Reporter
 }
 
@@ -32,14 +33,14 @@ type Injector struct {
 func (i *Injector) Review(ctx context.Context, request *admissionv1.AdmissionRequest) (*admissionv1.AdmissionResponse, error) {
 	response, err := i.review(ctx, request)
 	if !webhook.IsDryRun(request) {
-		admissions.WithLabelValues(outcomeOf(response, err)).Inc()
+		publish.PodAdmissions.WithLabelValues(outcomeOf(response, err)).Inc()
 	}
 	return response, err
 }
 
 func (i *Injector) review(ctx context.Context, request *admissionv1.AdmissionRequest) (*admissionv1.AdmissionResponse, error) {
 	if !i.Catalog.Synced() {
-		return nil, catalog.ErrNotSynced
+		return nil, state.ErrNotSynced
 	}
 	if i.Catalog.IsExempt(request.Namespace) {
 		return &admissionv1.AdmissionResponse{Allowed: true}, nil
@@ -85,10 +86,23 @@ func (i *Injector) review(ctx context.Context, request *admissionv1.AdmissionReq
 func worthWaitingFor(pod *corev1.Pod, result preset.Result) string {
 	if metav1.HasLabel(pod.ObjectMeta, v1.RunLabel) {
 		for _, warning := range result.Warnings {
-			if errors.Is(warning.Doubt, ownership.ErrUnavailable) {
+			if errors.Is(warning.Doubt, owner.ErrUnavailable) {
 				return fmt.Sprintf("%s may select the pod, but %v", warning.Preset.ID.Describe(), warning.Doubt)
 			}
 		}
 	}
 	return ""
+}
+
+func outcomeOf(response *admissionv1.AdmissionResponse, err error) string {
+	switch {
+	case err != nil:
+		return "error"
+	case !response.Allowed:
+		return "refused"
+	case len(response.Patch) > 0:
+		return "injected"
+	default:
+		return "unchanged"
+	}
 }

@@ -18,7 +18,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client/interceptor"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
-	"github.com/podsteward/podsteward/internal/catalog"
+	"github.com/podsteward/podsteward/internal/cluster/catalog"
+	"github.com/podsteward/podsteward/internal/state"
 	"github.com/podsteward/podsteward/internal/webhook"
 )
 
@@ -29,7 +30,7 @@ func post(t *testing.T, preset v1.Preset, body string) *httptest.ResponseRecorde
 
 func postTo(t *testing.T, cluster client.Reader, preset v1.Preset, body string) *httptest.ResponseRecorder {
 	t.Helper()
-	presets := catalog.New(nil, cluster, nil)
+	presets := &state.Presets{Catalog: catalog.New(nil, cluster, nil)}
 	presets.Put(preset)
 	injector := &Injector{Catalog: presets, Reporter: NewReporter(nil, nil, nil)}
 	recorder := httptest.NewRecorder()

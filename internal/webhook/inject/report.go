@@ -15,9 +15,10 @@ import (
 	logf "sigs.k8s.io/controller-runtime/pkg/log"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
-	"github.com/podsteward/podsteward/internal/ancestry"
+	"github.com/podsteward/podsteward/internal/cluster/owners"
+	"github.com/podsteward/podsteward/internal/kube/text"
 	"github.com/podsteward/podsteward/internal/preset"
-	"github.com/podsteward/podsteward/internal/text"
+	"github.com/podsteward/podsteward/internal/publish"
 )
 
 const (
@@ -32,7 +33,7 @@ const (
 type Reporter struct {
 	client   client.Client
 	events   events.EventRecorder
-	owners   *ancestry.Reader
+	owners   *owners.Reader
 	pending  chan report
 	recorded *cache.Expiring
 }
@@ -45,7 +46,7 @@ type report struct {
 }
 
 // NewReporter returns a Reporter, which must be started.
-func NewReporter(c client.Client, recorder events.EventRecorder, owners *ancestry.Reader) *Reporter {
+func NewReporter(c client.Client, recorder events.EventRecorder, owners *owners.Reader) *Reporter {
 	return &Reporter{client: c, events: recorder, owners: owners, pending: make(chan report, maxPendingReports), recorded: cache.NewExpiring()}
 }
 
@@ -58,7 +59,7 @@ func (r *Reporter) report(pod *corev1.Pod, result preset.Result) {
 		reason, news = v1.ReasonPodRefused, result.Conflicts.Resolved(preset.Rejected)
 	}
 	for _, c := range news {
-		conflicts.WithLabelValues(string(c.Resolution)).Inc()
+		publish.PresetConflicts.WithLabelValues(string(c.Resolution)).Inc()
 	}
 	for _, p := range result.Selected {
 		if messages := news.Of(p.ID).Messages(); len(messages) > 0 {

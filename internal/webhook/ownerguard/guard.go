@@ -9,27 +9,19 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/promauto"
 	admissionv1 "k8s.io/api/admission/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/util/flowcontrol"
-	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
-	"github.com/podsteward/podsteward/internal/eventlog"
+	"github.com/podsteward/podsteward/internal/kube/text"
 	"github.com/podsteward/podsteward/internal/ownership"
-	"github.com/podsteward/podsteward/internal/text"
+	"github.com/podsteward/podsteward/internal/publish"
 	"github.com/podsteward/podsteward/internal/webhook"
 )
-
-var faults = promauto.With(metrics.Registry).NewCounterVec(prometheus.CounterOpts{
-	Name: "podsteward_owner_reference_faults_total",
-	Help: "The faulty owner references that were written or tried, by fault and by outcome: warned or refused.",
-}, []string{"fault", "outcome"})
 
 // maxReferences bounds the reads for one request.
 const maxReferences = 16
@@ -37,7 +29,7 @@ const maxReferences = 16
 // Guard reviews the references that a write adds or changes.
 type Guard struct {
 	*Lookout
-	Log *eventlog.Writer
+	Publisher *publish.Publisher
 	// Refuse turns warnings into refusals.
 	Refuse bool
 	// Events keeps a controller that writes the same fault in a loop from flooding the cluster.
@@ -75,9 +67,9 @@ func (g *Guard) Review(ctx context.Context, request *admissionv1.AdmissionReques
 		if response.Warnings = append(response.Warnings, message); webhook.IsDryRun(request) {
 			continue
 		}
-		if faults.WithLabelValues(string(link.Fault), outcome).Inc(); g.Events.TryAccept() {
-			g.Log.Write(ctx, eventlog.Entry{
-				About: eventlog.About(kind, &object), Type: corev1.EventTypeWarning, Reason: v1.ReasonBadOwnerReference, Action: "Admit",
+		if publish.OwnerReferenceFaults.WithLabelValues(string(link.Fault), outcome).Inc(); g.Events.TryAccept() {
+			g.Publisher.Event(ctx, publish.Event{
+				About: publish.About(kind, &object), Type: corev1.EventTypeWarning, Reason: v1.ReasonBadOwnerReference, Action: "Admit",
 				Note: string(link.Fault) + ": " + outcome + " " + request.UserInfo.Username + ": " + message,
 			})
 		}

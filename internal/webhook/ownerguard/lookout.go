@@ -15,8 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/podsteward/podsteward/internal/ancestry"
-	"github.com/podsteward/podsteward/internal/lineage"
+	"github.com/podsteward/podsteward/internal/cluster/owners"
 	"github.com/podsteward/podsteward/internal/ownership"
 )
 
@@ -42,8 +41,8 @@ var unwatched = []schema.GroupVersionKind{
 // NewLookout takes the cache of workloads.
 func NewLookout(ctx context.Context, cached cache.Informers, live client.Reader, from discovery.ServerResourcesInterface) (*Lookout, error) {
 	l := &Lookout{cached: map[schema.GroupVersionKind]toolscache.Store{}, live: live, discovery: from}
-	for _, kind := range ancestry.Watched {
-		informer, err := cached.GetInformer(ctx, ancestry.Metadata(kind))
+	for _, kind := range owners.Watched {
+		informer, err := cached.GetInformer(ctx, owners.Metadata(kind))
 		if err != nil {
 			return nil, err
 		}
@@ -69,13 +68,13 @@ func (l *Lookout) links(ctx context.Context, child *ownership.Object) (ownership
 	if err != nil {
 		return nil, err
 	}
-	world := ownership.World{Kinds: kinds, Get: lineage.Getter(ctx, l.live)}
+	world := ownership.World{Kinds: kinds, Get: owners.Getter(ctx, l.live)}
 	world.Holder = func(ref metav1.OwnerReference) *ownership.Object {
 		if holder := l.cachedHolder(ref); holder != nil {
 			return holder
 		}
 		// The cache may be behind, too.
-		for _, kind := range slices.Concat(unwatched, ancestry.Watched) {
+		for _, kind := range slices.Concat(unwatched, owners.Watched) {
 			if found, err := world.Get(ownership.Kind{GroupVersionKind: kind}, child.Namespace, ref.Name); err == nil && found.UID == ref.UID {
 				return found
 			}
@@ -89,7 +88,7 @@ func (l *Lookout) kindsSince(t time.Time) (ownership.Kinds, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if now := time.Now(); l.asked.Before(t) {
-		kinds, _, err := lineage.Discover(l.discovery)
+		kinds, _, err := owners.Discover(l.discovery)
 		if err != nil {
 			return kinds, err
 		}

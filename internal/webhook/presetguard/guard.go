@@ -15,9 +15,10 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	logf "sigs.k8s.io/controller-runtime/pkg/log"
 
-	"github.com/podsteward/podsteward/internal/catalog"
+	"github.com/podsteward/podsteward/internal/cluster/dryrun"
+	"github.com/podsteward/podsteward/internal/kube/text"
 	"github.com/podsteward/podsteward/internal/preset"
-	"github.com/podsteward/podsteward/internal/text"
+	"github.com/podsteward/podsteward/internal/state"
 	"github.com/podsteward/podsteward/internal/webhook"
 )
 
@@ -25,8 +26,8 @@ const maxForeseen = 8
 
 // Guard reviews the creation of presets and changes to their specs.
 type Guard struct {
-	Validator *Validator
-	Catalog   *catalog.Catalog
+	Validator *dryrun.Validator
+	Catalog   *state.Presets
 	// Reserve has the API server send the preset's pods to the injection webhook from now on.
 	Reserve func(context.Context, *preset.Preset) error
 }

@@ -1,0 +1,61 @@
+package rollouts
+
+import (
+	"context"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	v1 "github.com/podsteward/podsteward/api/v1"
+	"github.com/podsteward/podsteward/internal/hook"
+)
+
+// shifting shows one rollout for some requests and another from then on, as a leader sees it that was frozen meanwhile.
+type shifting struct {
+	before, after *hook.Rollout
+	requests      int
+}
+
+func (s *shifting) now() *hook.Rollout {
+	if s.requests--; s.requests >= 0 {
+		return s.before
+	}
+	return s.after
+}
+
+func (s *shifting) Get(_ context.Context, _ client.ObjectKey, into client.Object, _ ...client.GetOption) error {
+	deployment, _ := into.(*appsv1.Deployment)
+	s.now().Deployment.DeepCopyInto(deployment)
+	return nil
+}
+
+func (s *shifting) List(_ context.Context, into client.ObjectList, _ ...client.ListOption) error {
+	rollout := s.now()
+	if list, ok := into.(*v1.HookRunList); ok {
+		list.Items = []v1.HookRun{*rollout.NewRun(nil)}
+	}
+	return nil
+}
+
+func TestReadNeverPairsADeploymentWithTheRunsOfALaterOne(t *testing.T) {
+	rollout := func(uid types.UID, generation int64, image string) *hook.Rollout {
+		deployment := &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Name: "web", UID: uid, Generation: generation}}
+		deployment.Spec.Template.Spec.Containers = []corev1.Container{{Name: "app", Image: image}}
+		return hook.NewRollout(deployment, nil, nil)
+	}
+	for name, after := range map[string]*hook.Rollout{"edited": rollout("a", 2, "web:2"), "replaced": rollout("b", 1, "web:2")} {
+		t.Run(name, func(t *testing.T) {
+			for requests := range 6 {
+				read, err := Read(t.Context(), &shifting{rollout("a", 1, "web:1"), after, requests}, client.ObjectKey{Name: "web"})
+				require.NoError(t, err)
+				assert.NotNil(t, read.Current(), "with the change after %d requests", requests)
+			}
+		})
+	}
+}

@@ -1,0 +1,53 @@
+package registration
+
+import (
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+	appsv1 "k8s.io/api/apps/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	v1 "github.com/podsteward/podsteward/api/v1"
+	"github.com/podsteward/podsteward/internal/hook"
+	"github.com/podsteward/podsteward/internal/kube/admission"
+)
+
+func (p planner) appsEntry(name, path, resource string, policy admissionv1.FailurePolicyType, conditions ...admissionv1.MatchCondition) admissionv1.MutatingWebhook {
+	entry := p.podEntry(name+".hooks"+domain, &metav1.LabelSelector{})
+	entry.ClientConfig, entry.Rules = p.clientConfig(path), rules(appsv1.GroupName, []string{resource}, admissionv1.Create, admissionv1.Update)
+	entry.FailurePolicy, entry.MatchConditions, entry.ReinvocationPolicy = &policy, conditions, new(admissionv1.NeverReinvocationPolicy)
+	return entry
+}
+
+// hookPods returns the entry that keeps a hook's pod from starting without its presets.
+func (p planner) hookPods() admissionv1.MutatingWebhook {
+	pods := p.podEntry("pods.hooks"+domain, &metav1.LabelSelector{})
+	pods.FailurePolicy, pods.ObjectSelector = new(admissionv1.Fail), &metav1.LabelSelector{MatchLabels: map[string]string{v1.RunLabel: v1.RunHook}}
+	return pods
+}
+
+// holds returns the entries for ReplicaSets.
+func (p planner) holds() []admissionv1.MutatingWebhook {
+	marked := admissionv1.MatchCondition{Name: "has-hooks", Expression: hook.MarkedCEL}
+	return []admissionv1.MutatingWebhook{
+		p.appsEntry("hold", admission.HoldPath, "replicasets", admissionv1.Fail, marked, admissionv1.MatchCondition{Name: "held", Expression: hook.HeldCEL}),
+		p.appsEntry("superseded", admission.HoldPath, "replicasets", admissionv1.Ignore, marked, admissionv1.MatchCondition{Name: "yielding", Expression: hook.YieldingCEL}),
+	}
+}
+
+// optIns returns the entries for Deployments. Without the operator a rolling update waits by itself, at the creation
+// of its ReplicaSet. Recreate would have stopped all pods by then, so that one case is refused.
+func (p planner) optIns() []admissionv1.ValidatingWebhook {
+	optsIn := admissionv1.MatchCondition{Name: "opts-in", Expression: "oldObject != null && " + hook.OptsInCEL}
+	return []admissionv1.ValidatingWebhook{
+		asValidating(p.appsEntry("opt-in", admission.OptInPath, "deployments", admissionv1.Ignore, optsIn)),
+		asValidating(p.appsEntry("opt-in-and-recreate", admission.OptInPath, "deployments", admissionv1.Fail, optsIn,
+			admissionv1.MatchCondition{Name: "recreates", Expression: "oldObject != null && " + hook.RecreatesCEL})),
+	}
+}
+
+func asValidating(e admissionv1.MutatingWebhook) admissionv1.ValidatingWebhook {
+	return admissionv1.ValidatingWebhook{
+		Name: e.Name, ClientConfig: e.ClientConfig, Rules: e.Rules, FailurePolicy: e.FailurePolicy, MatchPolicy: e.MatchPolicy,
+		NamespaceSelector: e.NamespaceSelector, ObjectSelector: e.ObjectSelector, SideEffects: e.SideEffects, TimeoutSeconds: e.TimeoutSeconds,
+		AdmissionReviewVersions: e.AdmissionReviewVersions, MatchConditions: e.MatchConditions,
+	}
+}

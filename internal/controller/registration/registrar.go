@@ -1,0 +1,149 @@
+package registration
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/clock"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+
+	"github.com/podsteward/podsteward/internal/controller/certs"
+	"github.com/podsteward/podsteward/internal/preset"
+	"github.com/podsteward/podsteward/internal/state"
+)
+
+// Registrar is the controller that writes the entries.
+type Registrar struct {
+	Client  client.Client
+	Live    client.Reader
+	Clock   clock.Clock
+	Catalog *state.Presets
+	// Name is that of both webhook configurations.
+	Name     string
+	Secret   types.NamespacedName
+	Endpoint Endpoint
+	Exempt   []string
+	// Presets and Hooks add the entries of those jobs.
+	Presets, Hooks bool
+	// Guarded are the resources whose owner references are checked.
+	Guarded []schema.GroupResource
+}
+
+var errNoCertificate = errors.New("there is no webhook certificate yet")
+
+func (r *Registrar) key() types.NamespacedName { return types.NamespacedName{Name: r.Name} }
+
+// Register adds the controller to a manager.
+func (r *Registrar) Register(manager ctrl.Manager) error {
+	only := []ctrl.Request{{NamespacedName: r.key()}}
+	wake := handler.EnqueueRequestsFromMapFunc(func(context.Context, client.Object) []ctrl.Request { return only })
+	return ctrl.NewControllerManagedBy(manager).Named("registration").
+		Watches(&admissionv1.MutatingWebhookConfiguration{}, wake).
+		Watches(&admissionv1.ValidatingWebhookConfiguration{}, wake).
+		Watches(&corev1.Secret{}, wake).
+		WatchesRawSource(r.Catalog.Source(func(types.NamespacedName) []ctrl.Request { return only })).
+		Complete(r)
+}
+
+// Reconcile brings both configurations in line with the presets and the certificate.
+func (r *Registrar) Reconcile(ctx context.Context, _ ctrl.Request) (ctrl.Result, error) {
+	plan, err := r.planner(ctx)
+	if errors.Is(err, errNoCertificate) {
+		return ctrl.Result{}, nil
+	} else if err != nil {
+		return ctrl.Result{}, err
+	}
+	mutating, validating, err := r.configurations(ctx)
+	if err != nil {
+		return ctrl.Result{}, err
+	}
+	entries, wait := keepReservations(plan.injection(r.Catalog.All()), mutating.Webhooks, r.Clock.Now())
+	guards := plan.validation()
+	if !r.Presets {
+		entries, guards = nil, nil
+	} else if r.Hooks {
+		entries = append(entries, plan.hookPods())
+	}
+	if r.Hooks {
+		entries, guards = append(entries, plan.holds()...), append(guards, plan.optIns()...)
+	}
+	if len(r.Guarded) > 0 {
+		guards = append(guards, plan.ownerGuard(r.Guarded))
+	}
+	return ctrl.Result{RequeueAfter: wait}, errors.Join(
+		write(ctx, r.Client, mutating, &mutating.Webhooks, entries),
+		write(ctx, r.Client, validating, &validating.Webhooks, guards))
+}
+
+func write[T any](ctx context.Context, c client.Writer, config client.Object, stored *[]T, planned []T) error {
+	if equality.Semantic.DeepEqual(*stored, planned) {
+		return nil
+	}
+	*stored = planned
+	// After a conflict the cache is behind, and will wake us when it catches up.
+	if err := c.Update(ctx, config); !apierrors.IsConflict(err) {
+		return err
+	}
+	return nil
+}
+
+func (r *Registrar) planner(ctx context.Context) (planner, error) {
+	var secret corev1.Secret
+	if err := r.Client.Get(ctx, r.Secret, &secret); client.IgnoreNotFound(err) != nil {
+		return planner{}, err
+	}
+	state := certs.Read(secret.Data)
+	if !state.Usable(r.Endpoint.Host(), r.Clock.Now()) {
+		return planner{}, errNoCertificate
+	}
+	return planner{endpoint: r.Endpoint, bundle: state.Bundle(), exempt: r.Exempt}, nil
+}
+
+func (r *Registrar) configurations(ctx context.Context) (*admissionv1.MutatingWebhookConfiguration, *admissionv1.ValidatingWebhookConfiguration, error) {
+	mutating, validating := &admissionv1.MutatingWebhookConfiguration{}, &admissionv1.ValidatingWebhookConfiguration{}
+	if err := errors.Join(r.Client.Get(ctx, r.key(), mutating), r.Client.Get(ctx, r.key(), validating)); err != nil {
+		return nil, nil, fmt.Errorf("reading the webhook configurations, which helm upgrade restores: %w", err)
+	}
+	return mutating, validating, nil
+}
+
+// HasEntries reports whether any job that is switched on has a webhook.
+func (r *Registrar) HasEntries() bool { return r.Presets || r.Hooks || len(r.Guarded) > 0 }
+
+// Trusted returns the CA bundle of every entry.
+func (r *Registrar) Trusted(ctx context.Context) ([][]byte, error) {
+	mutating, validating, err := r.configurations(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var bundles [][]byte
+	for _, entry := range mutating.Webhooks {
+		bundles = append(bundles, entry.ClientConfig.CABundle)
+	}
+	for _, entry := range validating.Webhooks {
+		bundles = append(bundles, entry.ClientConfig.CABundle)
+	}
+	return bundles, nil
+}
+
+// Registered reports whether the preset's pods are sent to the webhook.
+func (r *Registrar) Registered(ctx context.Context, p *preset.Preset) (bool, error) {
+	var config admissionv1.MutatingWebhookConfiguration
+	if err := r.Client.Get(ctx, r.key(), &config, client.UnsafeDisableDeepCopy); err != nil {
+		return false, client.IgnoreNotFound(err)
+	}
+	enforced := !p.Spec.Required || slices.ContainsFunc(config.Webhooks, func(entry admissionv1.MutatingWebhook) bool {
+		return entry.Name == requiredEntry(p)
+	})
+	return enforced && covers(config.Webhooks, scopeOf(p)), nil
+}

@@ -1,0 +1,16 @@
+// Package admission has what the webhooks and their registration must agree on.
+package admission
+
+import "time"
+
+// The paths of the webhooks.
+const (
+	InjectPath      = "/inject"
+	PresetGuardPath = "/validate-preset"
+	HoldPath        = "/hold"
+	OptInPath       = "/opt-in"
+	OwnerGuardPath  = "/guard-owners"
+)
+
+// Timeout is how long the API server waits for an answer.
+const Timeout = 5 * time.Second

@@ -1,0 +1,89 @@
+// Package pod keeps as much of a pod as podsteward reads. A whole one takes many kilobytes; whoever needs more fetches it.
+package pod
+
+import (
+	"slices"
+	"strings"
+	"time"
+	"unique"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	v1 "github.com/podsteward/podsteward/api/v1"
+)
+
+// Pod is what is kept of a pod. It is shared, and must not be changed.
+type Pod struct {
+	// ObjectMeta has no managed fields or finalizers, and only the annotations that podsteward reads: any that is "true"
+	// may be an opt-out.
+	metav1.ObjectMeta
+	Phase  corev1.PodPhase
+	Health Health
+	// Ended is zero unless the pod has finished.
+	Ended time.Time
+	// Symptoms is as much of the pod as diagnosis reads, or nil if nothing is wrong with it.
+	Symptoms *corev1.Pod
+
+	// template keeps the shared metadata on offer to other pods.
+	template *template
+}
+
+// Active reports whether the pod has neither finished nor begun to terminate.
+func (p *Pod) Active() bool {
+	return p.DeletionTimestamp == nil && p.Phase != corev1.PodSucceeded && p.Phase != corev1.PodFailed
+}
+
+// Slim keeps the fields that are in use.
+func Slim(pod *corev1.Pod) *Pod {
+	slim := &Pod{
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace:         intern(pod.Namespace),
+			Name:              pod.Name,
+			UID:               pod.UID,
+			ResourceVersion:   pod.ResourceVersion,
+			CreationTimestamp: pod.CreationTimestamp,
+			DeletionTimestamp: pod.DeletionTimestamp,
+			Labels:            pod.Labels,
+			OwnerReferences:   pod.OwnerReferences,
+		},
+		Phase:    intern(pod.Status.Phase),
+		Health:   healthOf(pod),
+		Ended:    endOf(pod),
+		Symptoms: Trim(pod),
+	}
+	for key, value := range pod.Annotations {
+		if strings.HasPrefix(key, v1.GroupVersion.Group+"/") || key == corev1.MirrorPodAnnotationKey || value == "true" {
+			metav1.SetMetaDataAnnotation(&slim.ObjectMeta, intern(key), intern(value))
+		}
+	}
+	slim.share()
+	return slim
+}
+
+// endOf falls back on the last thing that is known to have happened to a finished pod.
+func endOf(pod *corev1.Pod) (end time.Time) {
+	if pod.Status.Phase != corev1.PodSucceeded && pod.Status.Phase != corev1.PodFailed {
+		return end
+	}
+	note := func(t metav1.Time) {
+		if t.After(end) {
+			end = t.Time
+		}
+	}
+	for _, status := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
+		if status.State.Terminated != nil {
+			note(status.State.Terminated.FinishedAt)
+		}
+	}
+	if end.Unix() <= 0 {
+		note(pod.CreationTimestamp)
+		for _, condition := range pod.Status.Conditions {
+			note(condition.LastTransitionTime)
+		}
+	}
+	return end
+}
+
+// intern lets pods share a string that most of them repeat.
+func intern[S ~string](s S) S { return unique.Make(s).Value() }

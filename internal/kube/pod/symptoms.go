@@ -1,0 +1,93 @@
+package pod
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/podsteward/podsteward/internal/kube/text"
+)
+
+// Trim returns as much of a pod as diagnosis reads, or nil if that would find nothing whatever the Events say.
+func Trim(pod *corev1.Pod) *corev1.Pod {
+	if untroubled(pod) {
+		return nil
+	}
+	trimmed := &corev1.Pod{
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: pod.Namespace, Name: pod.Name, UID: pod.UID, CreationTimestamp: pod.CreationTimestamp, Finalizers: pod.Finalizers,
+			DeletionTimestamp: pod.DeletionTimestamp, DeletionGracePeriodSeconds: pod.DeletionGracePeriodSeconds,
+		},
+		Spec: corev1.PodSpec{
+			NodeName: pod.Spec.NodeName, SchedulerName: pod.Spec.SchedulerName, RestartPolicy: pod.Spec.RestartPolicy,
+			SchedulingGates: pod.Spec.SchedulingGates, ReadinessGates: pod.Spec.ReadinessGates,
+			NodeSelector: pod.Spec.NodeSelector, Affinity: pod.Spec.Affinity, ImagePullSecrets: pod.Spec.ImagePullSecrets,
+			Volumes:        mapped(pod.Spec.Volumes, trimVolume),
+			InitContainers: mapped(pod.Spec.InitContainers, trimContainer),
+			Containers:     mapped(pod.Spec.Containers, trimContainer),
+		},
+		Status: corev1.PodStatus{
+			Phase: pod.Status.Phase, Reason: pod.Status.Reason, Message: text.Abridge(pod.Status.Message, text.MaxInput),
+			StartTime: pod.Status.StartTime, Conditions: mapped(pod.Status.Conditions, trimCondition),
+			InitContainerStatuses: mapped(pod.Status.InitContainerStatuses, trimStatus),
+			ContainerStatuses:     mapped(pod.Status.ContainerStatuses, trimStatus),
+		},
+	}
+	if static, ok := pod.Annotations[corev1.MirrorPodAnnotationKey]; ok {
+		trimmed.Annotations = map[string]string{corev1.MirrorPodAnnotationKey: static}
+	}
+	return trimmed
+}
+
+func untroubled(pod *corev1.Pod) bool {
+	switch {
+	case pod.DeletionTimestamp != nil:
+		return false
+	case pod.Status.Phase == corev1.PodSucceeded:
+		return true
+	}
+	return pod.Status.Phase == corev1.PodRunning && pod.Status.Reason == "" && healthOf(pod).Ready &&
+		!slices.ContainsFunc(slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses), func(c corev1.ContainerStatus) bool {
+			return c.State.Waiting != nil || (c.State.Running != nil && CrashLooping(&c))
+		})
+}
+
+func mapped[T any](items []T, trim func(T) T) []T {
+	trimmed := slices.Clone(items)
+	for i := range trimmed {
+		trimmed[i] = trim(trimmed[i])
+	}
+	return trimmed
+}
+
+func trimVolume(v corev1.Volume) corev1.Volume {
+	return corev1.Volume{Name: v.Name, VolumeSource: corev1.VolumeSource{
+		Secret: v.Secret, ConfigMap: v.ConfigMap, PersistentVolumeClaim: v.PersistentVolumeClaim, Ephemeral: v.Ephemeral,
+	}}
+}
+
+func trimContainer(c corev1.Container) corev1.Container {
+	trimmed := corev1.Container{
+		Name: c.Name, Image: c.Image, Command: slices.Clone(c.Command[:min(1, len(c.Command))]), RestartPolicy: c.RestartPolicy,
+		Ports: c.Ports, EnvFrom: c.EnvFrom, Resources: c.Resources,
+		StartupProbe: c.StartupProbe, LivenessProbe: c.LivenessProbe, ReadinessProbe: c.ReadinessProbe,
+	}
+	for _, v := range c.Env {
+		if v.ValueFrom != nil && (v.ValueFrom.SecretKeyRef != nil || v.ValueFrom.ConfigMapKeyRef != nil) {
+			trimmed.Env = append(trimmed.Env, v)
+		}
+	}
+	return trimmed
+}
+
+func trimCondition(c corev1.PodCondition) corev1.PodCondition {
+	c.LastProbeTime, c.Message = metav1.Time{}, text.Abridge(c.Message, text.MaxInput)
+	return c
+}
+
+func trimStatus(c corev1.ContainerStatus) corev1.ContainerStatus {
+	return corev1.ContainerStatus{
+		Name: c.Name, State: c.State, LastTerminationState: c.LastTerminationState, Ready: c.Ready, Started: c.Started, RestartCount: c.RestartCount,
+	}
+}

@@ -1,0 +1,63 @@
+package publish
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+	"github.com/stretchr/testify/require"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	v1 "github.com/podsteward/podsteward/api/v1"
+	"github.com/podsteward/podsteward/internal/check"
+	"github.com/podsteward/podsteward/internal/check/kuberhealthy"
+)
+
+func view(format kuberhealthy.Format) kuberhealthy.View {
+	now := time.Unix(1_900_000_000, 0).UTC()
+	v := kuberhealthy.View{Format: format, Now: now, Leader: "podsteward-0", Checks: make([]v1.SyntheticCheck, 3)}
+	for i, errs := range [][]string{nil, {`said "no" \ twice`, "and again"}, nil} {
+		c := &v.Checks[i]
+		c.Namespace, c.Name, c.Spec.Once, c.Status.ObservedGeneration = []string{"a", "b", "c"}[i], []string{"dns", "dns", "job"}[i], i == 2, 1
+		run := &v1.CheckRun{Result: v1.RunPassed, Node: "node", StartTime: metav1.NewTime(now.Add(-time.Minute)), Duration: metav1.Duration{Duration: 3 * time.Second}}
+		if errs != nil {
+			run.Result, run.Reason, run.Errors = v1.RunFailed, v1.ReasonCheckFailed, errs
+		}
+		check.Record(c, run, now)
+	}
+	v.Checks[1].Labels = map[string]string{"kuberhealthy.io/severity": "high"}
+	return v
+}
+
+func get(t *testing.T, handler http.Handler, target string) string {
+	t.Helper()
+	recorder := httptest.NewRecorder()
+	handler.ServeHTTP(recorder, httptest.NewRequestWithContext(t.Context(), http.MethodGet, target, nil))
+	require.Equal(t, http.StatusOK, recorder.Code, recorder.Body)
+	return recorder.Body.String()
+}
+
+func TestKuberhealthyMetrics(t *testing.T) {
+	for format, lines := range map[kuberhealthy.Format][]string{
+		kuberhealthy.V2: {
+			`kuberhealthy_running{current_master="podsteward-0"} 1`, `kuberhealthy_cluster_state 0`,
+			`kuberhealthy_check{check="a/dns",error="",namespace="a",status="1"} 1`,
+			`kuberhealthy_check{check="b/dns",error="said 'no' \\ twice|an...",namespace="b",status="0"} 0`,
+			`kuberhealthy_job_duration_seconds{check="c/job",namespace="c"} 3`,
+		},
+		kuberhealthy.V3: {
+			`kuberhealthy_check{check="job",error="",namespace="c",status="1"} 1`,
+			`kuberhealthy_check_seconds_since_success{check="dns",namespace="a"} 57`,
+			`kuberhealthy_check_seconds_since_success{check="dns",namespace="b",severity="high"} -1`,
+			`kuberhealthy_check_run_duration_seconds_bucket{le="5"} 3`, `kuberhealthy_controller_leader 0`,
+		},
+	} {
+		registry := prometheus.NewRegistry()
+		registry.MustRegister(&Collector{Name: "test", Series: func(out Scrape) { out.Kuberhealthy(view(format), 23) }})
+		require.Subset(t, strings.Split(get(t, promhttp.HandlerFor(registry, promhttp.HandlerOpts{}), "/"), "\n"), lines)
+	}
+}

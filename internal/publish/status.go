@@ -1,0 +1,69 @@
+package publish
+
+import (
+	"context"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/util/retry"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// A status is written only if it has changed, and only over the version that it was worked out from. After a conflict
+// the decision is made again. The Events about a change follow its write, so that neither lies and none comes twice.
+
+// Status writes that of one object.
+type Status struct {
+	publisher      *Publisher
+	object, stored client.Object
+}
+
+// Status takes an object as it was read. Change its status, and then call Write, as often as needed.
+func (p *Publisher) Status(object client.Object) *Status {
+	return &Status{publisher: p, object: object, stored: copyOf(object)}
+}
+
+// Write stores the status and then writes the Events, or does neither if the status is as it was.
+func (s *Status) Write(ctx context.Context, events ...Event) error {
+	if equality.Semantic.DeepEqual(s.stored, s.object) {
+		return nil
+	}
+	// The answer would replace the slices that the caller may be pointing into.
+	written := copyOf(s.object)
+	if err := s.publisher.client.Status().Update(ctx, written); err != nil {
+		return err
+	}
+	s.object.SetResourceVersion(written.GetResourceVersion())
+	s.stored = copyOf(s.object)
+	for _, e := range events {
+		_ = s.publisher.Event(ctx, e)
+	}
+	return nil
+}
+
+// Amend adds a fact that cannot be worked out again, such as a checker's report. It reads the named object, calls
+// change and writes, and starts over after a conflict.
+func (p *Publisher) Amend(ctx context.Context, object client.Object, change func() error) error {
+	ctx, cancel := finishing(ctx)
+	defer cancel()
+	return retry.RetryOnConflict(wait.Backoff{Steps: 10, Duration: 10 * time.Millisecond, Factor: 1.5}, func() error {
+		if err := p.live.Get(ctx, client.ObjectKeyFromObject(object), object); err != nil {
+			return err
+		}
+		status := p.Status(object)
+		if err := change(); err != nil {
+			return err
+		}
+		return status.Write(ctx)
+	})
+}
+
+// IsStale reports whether a write failed because its object has changed or gone since it was read. That is no fault.
+func IsStale(err error) bool { return apierrors.IsConflict(err) || apierrors.IsNotFound(err) }
+
+func copyOf(object client.Object) client.Object {
+	copied, _ := object.DeepCopyObject().(client.Object)
+	return copied
+}

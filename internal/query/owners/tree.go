@@ -1,0 +1,106 @@
+package owners
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/podsteward/podsteward/internal/ownership"
+)
+
+// Tree is the output of podsteward owners tree. Its JSON is a public format.
+type Tree struct {
+	*Node
+	IfDeleted []Prediction `json:"ifDeleted,omitempty"`
+	Warnings  []string     `json:"warnings,omitempty"`
+}
+
+// Node is an object, with its owners above the tree's subject and its dependents below.
+type Node struct {
+	Name
+	State string `json:"state,omitempty"`
+	// Problem is that of the reference which links it to the node before.
+	Problem string `json:"problem,omitempty"`
+	// Repeated means that it is elsewhere in the tree too, and goes on there.
+	Repeated   bool    `json:"repeated,omitempty"`
+	Owners     []*Node `json:"owners,omitempty"`
+	Dependents []*Node `json:"dependents,omitempty"`
+
+	object *ownership.Object
+}
+
+// Find returns an object. For a kind without a namespace, the lineage must be of the whole cluster.
+func (l *Graph) Find(kind schema.GroupVersionKind, namespace, name string) (*ownership.Object, error) {
+	var found []*ownership.Object
+	for _, o := range l.Objects {
+		if o.Kind.GroupKind() == kind.GroupKind() && o.Name == name && (namespace == "" || o.Namespace == "" || o.Namespace == namespace) {
+			found = append(found, o)
+		}
+	}
+	switch len(found) {
+	case 0:
+		return nil, errors.New(strings.Join(append([]string{Name{Kind: kind.Kind, Namespace: namespace, Name: name}.Full() + " was not found"}, l.Warnings...), "\n"))
+	case 1:
+		return found[0], nil
+	}
+	return nil, fmt.Errorf("several namespaces have %s; choose one with -n", found[0])
+}
+
+// Tree draws an object's ancestors and dependents.
+func (l *Graph) Tree(ctx context.Context, o *ownership.Object) Tree {
+	d := &drawing{Graph: l, seen: map[types.UID]bool{}}
+	root := d.node(o)
+	d.down(root)
+	d.up(root)
+	l.readStates(ctx, d.nodes)
+	return Tree{Node: root, Warnings: l.Warnings}
+}
+
+type drawing struct {
+	*Graph
+	seen  map[types.UID]bool
+	nodes []*Node
+}
+
+func (d *drawing) node(o *ownership.Object) *Node {
+	n := &Node{Name: nameOf(o), Repeated: d.seen[o.UID], object: o}
+	d.seen[o.UID], d.nodes = true, append(d.nodes, n)
+	return n
+}
+
+func problem(link ownership.Link) string {
+	if link.Fault == "" && link.Unknown == nil {
+		return ""
+	}
+	return link.Problem()
+}
+
+func (d *drawing) up(n *Node) {
+	for _, link := range d.Links(n.object) {
+		owner := &Node{Name: Name{APIVersion: link.Ref.APIVersion, Kind: link.Ref.Kind, Name: link.Ref.Name}}
+		if link.Holder != nil {
+			if owner = d.node(link.Holder); !owner.Repeated {
+				d.up(owner)
+			}
+		}
+		owner.Problem, n.Owners = problem(link), append(n.Owners, owner)
+	}
+}
+
+func (d *drawing) down(n *Node) {
+	for _, o := range d.Dependents(n.object) {
+		dependent := d.node(o)
+		for _, ref := range o.Owners {
+			if ref.UID == n.object.UID {
+				dependent.Problem = problem(d.Follow(o, ref))
+			}
+		}
+		if n.Dependents = append(n.Dependents, dependent); !dependent.Repeated {
+			d.down(dependent)
+		}
+	}
+}

@@ -1,0 +1,117 @@
+package query
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	v1 "github.com/podsteward/podsteward/api/v1"
+	"github.com/podsteward/podsteward/internal/hook"
+	"github.com/podsteward/podsteward/internal/kube/text"
+)
+
+// Severity says how bad a problem is. The names happen to sort from worst to least.
+type Severity string
+
+// The severities. Something is broken, something needs a look, or something may yet pass by itself.
+const (
+	Critical Severity = "Critical"
+	Degraded Severity = "Degraded"
+	Notice   Severity = "Notice"
+)
+
+// Problem is one item of podsteward status. Its JSON is a public format.
+type Problem struct {
+	Severity Severity `json:"severity"`
+	// Type is Stuck, Check, Rollout or Preset.
+	Type      string `json:"type"`
+	Namespace string `json:"namespace,omitempty"`
+	// Subject is Kind/name.
+	Subject string `json:"subject"`
+	Reason  string `json:"reason"`
+	Message string `json:"message"`
+	Pods    int    `json:"pods,omitempty"`
+	// Next is a command.
+	Next string `json:"next"`
+}
+
+// Problems returns all that is wrong, the worst first.
+func (o *Overview) Problems() []Problem {
+	problems := []Problem{}
+	add := func(p Problem, command string) {
+		if p.Next = "podsteward " + command + " -n " + cmp.Or(p.Namespace, o.Namespace); p.Namespace+o.Namespace == "" {
+			p.Next = "podsteward " + command + " -A"
+		}
+		problems = append(problems, p)
+	}
+	for _, group := range o.Stuck {
+		t, workload := group[0], group[0].Workload()
+		p := Problem{Severity: Critical, Type: "Stuck", Namespace: t.Namespace, Subject: workload.Kind + "/" + workload.Name, Reason: string(t.Cause), Message: t.Message}
+		if t.Subject != nil {
+			p.Pods = len(group)
+		}
+		add(p, "why "+strings.ToLower(workload.Kind)+"/"+text.Word(workload.Name))
+	}
+	if o.Young > 0 {
+		add(Problem{Severity: Notice, Type: "Stuck", Subject: "Pods", Reason: "NewFaults", Message: "too new to count as stuck", Pods: o.Young}, "why --stuck-for 0")
+	}
+	for _, c := range o.Checks {
+		p := Problem{Severity: Critical, Type: "Check", Namespace: c.Namespace, Subject: "SyntheticCheck/" + c.Name, Reason: c.Reason, Message: c.Message}
+		if c.Healthy != metav1.ConditionFalse {
+			p.Severity, p.Reason, p.Message = Degraded, v1.ConditionStale, "its next result is overdue; is the operator running?"
+		}
+		if c.Troubled() {
+			add(p, "checks run "+c.Name)
+		}
+	}
+	for _, run := range o.Rollouts {
+		condition := hook.Condition(run)
+		p := Problem{Severity: Notice, Type: "Rollout", Namespace: run.Namespace, Subject: "Deployment/" + run.Spec.Deployment, Reason: condition.Reason, Message: condition.Message}
+		switch {
+		case hook.Troubled(run) && run.Status.Phase == v1.HookFailed:
+			p.Severity = Critical
+		case hook.Troubled(run):
+			p.Severity = Degraded
+		}
+		if hook.Unsettled(run) {
+			add(p, "hooks status deploy/"+run.Spec.Deployment)
+		}
+	}
+	for _, preset := range o.Presets {
+		n := preset.Pods
+		p := Problem{Severity: Degraded, Type: "Preset", Namespace: preset.Namespace, Subject: preset.Kind + "/" + preset.Name, Pods: int(n.Missed + n.Outdated + n.Conflicting)}
+		switch {
+		case preset.RepairHalted != "":
+			p.Severity, p.Reason, p.Message = Critical, v1.ConditionRepairHalted, preset.RepairHalted
+		case preset.State != v1.ReasonActive:
+			p.Reason, p.Message = preset.State, "it is not known to be in force; see its Ready condition"
+		case p.Pods > 0:
+			p.Reason, p.Message = "PodsBehind", fmt.Sprintf("%d missed, %d outdated, %d conflicting", n.Missed, n.Outdated, n.Conflicting)
+		default:
+			continue
+		}
+		add(p, "presets")
+	}
+	slices.SortStableFunc(problems, func(a, b Problem) int { return cmp.Or(cmp.Compare(a.Severity, b.Severity), b.Pods-a.Pods) })
+	return problems
+}
+
+// Wrong counts the problems that need somebody: those of one type, or all for "".
+func Wrong(problems []Problem, ofType string) (n int) {
+	for _, p := range problems {
+		if (ofType == "" || p.Type == ofType) && p.Severity != Notice {
+			n++
+		}
+	}
+	return n
+}
+
+// Scope says what was looked at.
+func (o *Overview) Scope() string {
+	return strings.Join([]string{
+		text.Count(o.Pods, "pod"), text.Count(len(o.Presets), "preset"), text.Count(len(o.Checks), "check"), text.Count(len(o.Rollouts), "rollout") + " with hooks",
+	}, ", ")
+}

@@ -1,0 +1,106 @@
+package state
+
+import (
+	"context"
+	"errors"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/tools/cache"
+	"sigs.k8s.io/controller-runtime/pkg/source"
+
+	"github.com/podsteward/podsteward/internal/cluster/informer"
+	"github.com/podsteward/podsteward/internal/kube/event"
+)
+
+// Events is the operator's one watch of all Events. It keeps only what diagnosis reads, and runs on the leader only.
+type Events struct{ informer cache.SharedIndexInformer }
+
+// cachedEvent has no Event if there is no use for it. An informer cannot leave objects out.
+type cachedEvent struct {
+	namespace, name, version string
+	*event.Event
+}
+
+// GetObjectMeta makes an cachedEvent a metav1.ObjectMetaAccessor, which is all that an informer asks.
+func (e *cachedEvent) GetObjectMeta() metav1.Object {
+	return &metav1.ObjectMeta{Namespace: e.namespace, Name: e.name, ResourceVersion: e.version}
+}
+
+const aboutIndex = "about"
+
+func aboutKey(namespace, kind, name string) string { return namespace + "/" + kind + "/" + name }
+
+func eventKeys(object any) ([]string, error) {
+	switch e, _ := object.(*cachedEvent); {
+	case e == nil || e.Event == nil:
+		return nil, nil
+	case e.Reason == event.FailedCreate:
+		return []string{aboutKey(e.namespace, e.Kind, e.Name), e.namespace}, nil
+	default:
+		return []string{aboutKey(e.namespace, e.Kind, e.Name)}, nil
+	}
+}
+
+// NewEvents returns a cache that reads through a REST client for the core group, which serves the Events of both APIs.
+func NewEvents(core cache.Getter) (*Events, error) {
+	informer, err := informer.New(cache.NewListWatchFromClient(core, "events", metav1.NamespaceAll, event.Selector),
+		&corev1.Event{}, slimEvent, cache.Indexers{aboutIndex: eventKeys})
+	return &Events{informer}, err
+}
+
+func slimEvent(whole *corev1.Event) *cachedEvent {
+	kept := &cachedEvent{namespace: whole.Namespace, name: whole.Name, version: whole.ResourceVersion}
+	if e := event.FromCore(whole); e.Kind == "Pod" || e.Kind == event.ClaimKind || e.Reason == event.FailedCreate || e.Ours {
+		kept.Event = &e
+	}
+	return kept
+}
+
+// Start runs the watch until the context ends.
+func (c *Events) Start(ctx context.Context) error {
+	c.informer.RunWithContext(ctx)
+	return nil
+}
+
+// In returns the Events of a namespace: those about pods and claims, those that tell of a refused pod, and podsteward's own.
+func (c *Events) In(namespace string) event.Lookup {
+	return func(kind, name string) []*event.Event { return c.lookUp(aboutKey(namespace, kind, name)) }
+}
+
+// Refusals returns the Events of a namespace that tell of a refused pod.
+func (c *Events) Refusals(namespace string) []*event.Event { return c.lookUp(namespace) }
+
+func (c *Events) lookUp(key string) []*event.Event {
+	// The only error is for an index that does not exist.
+	objects, _ := c.informer.GetIndexer().ByIndex(aboutIndex, key)
+	events := make([]*event.Event, 0, len(objects))
+	for _, object := range objects {
+		if e, ok := object.(*cachedEvent); ok {
+			events = append(events, e.Event)
+		}
+	}
+	return events
+}
+
+// Source calls seen with each Event that is there, comes or is repeated. One that expires changes nothing by itself.
+// The controller does not start before the cache is complete.
+func (c *Events) Source(seen func(namespace string, e *event.Event, queue Queue)) source.Source {
+	return source.Func(func(ctx context.Context, queue Queue) error {
+		notify := func(object any) {
+			if e, ok := object.(*cachedEvent); ok && e.Event != nil && !e.Ours {
+				seen(e.namespace, e.Event, queue)
+			}
+		}
+		_, err := c.informer.AddEventHandler(cache.ResourceEventHandlerFuncs{AddFunc: notify, UpdateFunc: func(_, after any) { notify(after) }})
+		if err == nil && !cache.WaitForCacheSync(ctx.Done(), c.informer.HasSynced) {
+			err = errors.New("the Events could not be listed")
+		}
+		return err
+	})
+}
+
+// Synced keeps a controller from starting before the cache is complete.
+func (c *Events) Synced() source.Source {
+	return c.Source(func(string, *event.Event, Queue) {})
+}

@@ -30,7 +30,7 @@ or conflict with it. It reads the cluster with your own credentials, and works w
 			if err != nil {
 				return err
 			}
-			result, err := presets.Take(cmd.Context(), reader, namespace)
+			result, err := presets.List(cmd.Context(), reader, namespace)
 			if err != nil {
 				return err
 			}
@@ -51,7 +51,7 @@ or conflict with it. It reads the cluster with your own credentials, and works w
 	return cmd
 }
 
-func presetTables(result presets.Survey) []byte {
+func presetTables(result presets.Report) []byte {
 	presets := [][]string{{"NAMESPACE", "PRESET", "STATE", "REQUIRED", "CURRENT", "MISSED", "OUTDATED", "CONFLICTING", "REPAIR (MISSED/OUTDATED)"}}
 	behind := [][]string{{"NAMESPACE", "POD", "WORKLOAD", "READY", "PRESET", "STATE", "CONFLICT"}}
 	var halts [][]string
@@ -69,7 +69,7 @@ func presetTables(result presets.Survey) []byte {
 			cmp.Or(p.Namespace, "-"), name, p.State, fmt.Sprint(p.Required),
 			fmt.Sprint(p.Pods.Current), fmt.Sprint(p.Pods.Missed), fmt.Sprint(p.Pods.Outdated), fmt.Sprint(p.Pods.Conflicting), repair,
 		})
-		for _, pod := range p.Behind {
+		for _, pod := range p.NotCurrent {
 			behind = append(behind, []string{
 				pod.Namespace, pod.Name, pod.Workload, fmt.Sprint(pod.Ready), name, string(pod.State), cmp.Or(strings.Join(pod.Conflicts, "; "), "-"),
 			})

@@ -19,7 +19,7 @@ type Result struct {
 	// Selected has the presets that select the pod, in order, whether or not they could be applied.
 	Selected  []*Preset
 	Conflicts Conflicts
-	// Warnings tell of surprises other than conflicts.
+	// Warnings are about surprises other than conflicts.
 	Warnings []Warning
 
 	// unmet has the reasons to refuse the pod other than conflicts.
@@ -31,8 +31,8 @@ type Result struct {
 type Warning struct {
 	Preset  *Preset
 	Message string
-	// Doubt is set if the preset was left out because an owner could not be read.
-	Doubt error
+	// UnknownOwner is set if the preset was left out because an owner could not be read.
+	UnknownOwner error
 }
 
 // Messages returns the conflicts and the warnings, for whoever creates the pod.
@@ -91,12 +91,12 @@ func Apply(pod *corev1.Pod, presets []*Preset, around Surroundings) Result {
 		}
 	}
 	for _, p := range near {
-		switch doubt := p.Doubt(&result.Pod.ObjectMeta, around); {
-		case doubt == nil:
+		switch unknown := p.UnknownOwner(&result.Pod.ObjectMeta, around); {
+		case unknown == nil:
 		case p.Spec.Required:
-			result.unmet = append(result.unmet, fmt.Sprintf("%s is required and may select the pod, but %v", p.ID.Describe(), doubt))
+			result.unmet = append(result.unmet, fmt.Sprintf("%s is required and may select the pod, but %v", p.ID.Describe(), unknown))
 		default:
-			result.Warnings = append(result.Warnings, Warning{Preset: p, Message: fmt.Sprintf("%s was not applied, because %v", p.ID.Describe(), doubt), Doubt: doubt})
+			result.Warnings = append(result.Warnings, Warning{Preset: p, Message: fmt.Sprintf("%s was not applied, because %v", p.ID.Describe(), unknown), UnknownOwner: unknown})
 		}
 	}
 	result.unmet = append(result.unmet, result.unmetRequirements(presets, around)...)

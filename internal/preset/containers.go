@@ -162,7 +162,7 @@ func (m *merger) examineContainer(have, want container) finding {
 	}
 }
 
-// insert puts a container at its end of the list. At the front, it goes behind those of earlier presets.
+// insert puts a container at its end of the list. At the front, it goes after those of earlier presets.
 func (m *merger) insert(c addedContainer) {
 	list := containerList(m.draft, c.init)
 	at := len(*list)

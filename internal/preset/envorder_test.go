@@ -26,7 +26,7 @@ func TestVariablesAreOrderedToExpand(t *testing.T) {
 		{name: "through a chain", own: "A=$(X)", first: "X=$(Z) Z", want: "Z X A"},
 		{name: "across presets", own: "A=$(Z)", first: "X", second: "Z=$(X)", want: "X Z A"},
 		{name: "across presets, the other way", own: "A", first: "X=$(Z)", second: "Z", want: "A Z X"},
-		{name: "an overridden one moves behind what it needs", own: "A=old B C", first: "A=$(B)", want: "B A C"},
+		{name: "an overridden one moves after what it needs", own: "A=old B C", first: "A=$(B)", want: "B A C"},
 		{name: "an escaped reference is none", own: "A=$$(X)", first: "X", want: "A X"},
 		{name: "an escape before a reference", own: "A=$$$(X)", first: "X", want: "X A"},
 		{name: "the pod's own order is not mended", own: "A=$(B) B", first: "X", want: "A B X"},

@@ -83,7 +83,7 @@ func TestPortsAvoidThoseInUse(t *testing.T) {
 	require.Equal(t, "A_PORT=5003 QUIT_URLS=http://localhost:9092/quitquitquit http://localhost:9093/quitquitquit http://localhost:9094/quitquitquit "+
 		"B_PORT=5004 C_PORT=5001", variables(injected.Spec.Containers[0]))
 
-	// A container that comes later does not move what the application has been told.
+	// A container that comes later does not move what the application has been given.
 	injected.Spec.Containers = append(injected.Spec.Containers, corev1.Container{Name: "late", Ports: []corev1.ContainerPort{{ContainerPort: 5003}}})
 	result := admit(t, injected, presets)
 	require.Empty(t, result.Conflicts)
@@ -103,7 +103,7 @@ func TestProxyOfAnotherOperatorVersionIsCurrent(t *testing.T) {
 	presets := presetsOf(t, "db", tcp("a", ""))
 	pod := admit(t, podOf(t, ""), presets).Pod
 	pod.Spec.InitContainers[0].Image, pod.Spec.InitContainers[0].LivenessProbe = "an-earlier-default", nil
-	require.Equal(t, Current, Judge(pod, presets, inShop)[0].Standing)
+	require.Equal(t, Current, Judge(pod, presets, inShop)[0].State)
 }
 
 func TestBindings(t *testing.T) {

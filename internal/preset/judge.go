@@ -7,23 +7,23 @@ import (
 	v1 "github.com/podsteward/podsteward/api/v1"
 )
 
-// Standing is how an existing pod stands with a preset that selects it.
-type Standing string
+// PodState says whether an existing pod has a preset that selects it.
+type PodState string
 
-// The standings.
+// The states of a pod.
 const (
 	// Current pods have the preset as it is now.
-	Current Standing = "Current"
+	Current PodState = "Current"
 	// Missed pods lack it.
-	Missed Standing = "Missed"
+	Missed PodState = "Missed"
 	// Outdated pods have an earlier version.
-	Outdated Standing = "Outdated"
+	Outdated PodState = "Outdated"
 	// Conflicting pods lack it because of a conflict.
-	Conflicting Standing = "Conflicting"
+	Conflicting PodState = "Conflicting"
 )
 
-// Count adds one pod that stands so.
-func (s Standing) Count(counts *v1.PodCounts) {
+// Count adds one pod in this state.
+func (s PodState) Count(counts *v1.PodCounts) {
 	switch s {
 	case Current:
 		counts.Current++
@@ -36,29 +36,29 @@ func (s Standing) Count(counts *v1.PodCounts) {
 	}
 }
 
-// Verdict is how a pod stands with one preset.
+// Verdict is the state of a pod for one preset.
 type Verdict struct {
 	Preset    *Preset
-	Standing  Standing
+	State     PodState
 	Conflicts Conflicts
 }
 
 // Hint is the verdict that a pod's annotations claim. It will do for counting, but never as a reason to act.
 func (p *Preset) Hint(pod *metav1.ObjectMeta) Verdict {
-	verdict := Verdict{Preset: p, Standing: Missed, Conflicts: ReadConflicts(pod.Annotations).Of(p.ID)}
+	verdict := Verdict{Preset: p, State: Missed, Conflicts: ReadConflicts(pod.Annotations).Of(p.ID)}
 	switch hash, stamped := ReadStamp(pod.Annotations)[p.ID]; {
 	case hash == p.Hash:
-		verdict.Standing = Current
+		verdict.State = Current
 	case stamped:
-		verdict.Standing = Outdated
+		verdict.State = Outdated
 	case len(verdict.Conflicts) > 0:
-		verdict.Standing = Conflicting
+		verdict.State = Conflicting
 	}
 	return verdict
 }
 
 // Judge gives a verdict for each preset that selects an existing pod. It runs the merge itself on the pod's spec, so a
-// pod is behind only if admission would change it.
+// pod is out of date only if admission would change it.
 func Judge(pod *corev1.Pod, presets []*Preset, around Surroundings) []Verdict {
 	stamp, recorded := ReadStamp(pod.Annotations), ReadConflicts(pod.Annotations)
 	result := Apply(pod, presets, around)
@@ -67,21 +67,21 @@ func Judge(pod *corev1.Pod, presets []*Preset, around Surroundings) []Verdict {
 		if !p.Selects(&pod.ObjectMeta, around) {
 			continue
 		}
-		verdict := Verdict{Preset: p, Standing: Current, Conflicts: result.Conflicts.Of(p.ID)}
+		verdict := Verdict{Preset: p, State: Current, Conflicts: result.Conflicts.Of(p.ID)}
 		_, everApplied := stamp[p.ID]
 		switch {
 		case everApplied && !stamp.Has(p):
 			// What differs now is most likely the earlier version, not the pod's own.
-			verdict.Standing, verdict.Conflicts = Outdated, nil
+			verdict.State, verdict.Conflicts = Outdated, nil
 		case everApplied:
 			verdict.Conflicts = recorded.Of(p.ID)
 			if result.changedBy.Has(p.ID) {
-				verdict.Standing = Missed
+				verdict.State = Missed
 			}
 		case len(verdict.Conflicts) > 0 && !result.Applied(p):
-			verdict.Standing = Conflicting
+			verdict.State = Conflicting
 		case result.changedBy.Has(p.ID):
-			verdict.Standing, verdict.Conflicts = Missed, nil
+			verdict.State, verdict.Conflicts = Missed, nil
 		}
 		verdicts = append(verdicts, verdict)
 	}

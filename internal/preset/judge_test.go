@@ -14,32 +14,32 @@ func TestPodsAreJudgedByTheirSpec(t *testing.T) {
 		name, pod string
 		then, now []string
 		tamper    func(*corev1.Pod)
-		want      map[ID]Standing
+		want      map[ID]PodState
 	}{
-		{name: "injected", then: []string{"p", env}, now: []string{"p", env}, want: map[ID]Standing{"p": Current}},
-		{name: "with a native sidecar", then: []string{"p", sidecar}, now: []string{"p", sidecar}, want: map[ID]Standing{"p": Current}},
-		{name: "older than the preset", now: []string{"p", env}, want: map[ID]Standing{"p": Missed}},
-		{name: "lacking only a default", now: []string{"p", `resources: {limits: {cpu: 1}}`}, want: map[ID]Standing{"p": Missed}},
-		{name: "a changed value", then: []string{"p", `env: [{name: A, value: old}]`}, now: []string{"p", env}, want: map[ID]Standing{"p": Outdated}},
-		{name: "a dropped entry", then: []string{"p", env + ", " + sidecar}, now: []string{"p", env}, want: map[ID]Standing{"p": Outdated}},
-		{name: "a changed priority", then: []string{"p", env}, now: []string{"p", env + ", priority: 1"}, want: map[ID]Standing{"p": Current}},
-		{name: "skipped", pod: ownValue, then: []string{"p", env}, now: []string{"p", env}, want: map[ID]Standing{"p": Conflicting}},
-		{name: "it would be skipped", pod: ownValue, now: []string{"p", env}, want: map[ID]Standing{"p": Conflicting}},
-		{name: "it would be refused", pod: ownValue, now: []string{"p", env + ", onConflict: Reject"}, want: map[ID]Standing{"p": Conflicting}},
-		{name: "skipped, but now overriding", pod: ownValue, then: []string{"p", env}, now: []string{"p", env + ", onConflict: Override"}, want: map[ID]Standing{"p": Missed}},
-		{name: "kept", pod: ownValue, then: []string{"p", env + ", onConflict: Keep"}, now: []string{"p", env + ", onConflict: Keep"}, want: map[ID]Standing{"p": Current}},
-		{name: "opted out", pod: `metadata: {annotations: {podsteward.io/exclude: "true"}}`, now: []string{"p", env}, want: map[ID]Standing{}},
+		{name: "injected", then: []string{"p", env}, now: []string{"p", env}, want: map[ID]PodState{"p": Current}},
+		{name: "with a native sidecar", then: []string{"p", sidecar}, now: []string{"p", sidecar}, want: map[ID]PodState{"p": Current}},
+		{name: "older than the preset", now: []string{"p", env}, want: map[ID]PodState{"p": Missed}},
+		{name: "lacking only a default", now: []string{"p", `resources: {limits: {cpu: 1}}`}, want: map[ID]PodState{"p": Missed}},
+		{name: "a changed value", then: []string{"p", `env: [{name: A, value: old}]`}, now: []string{"p", env}, want: map[ID]PodState{"p": Outdated}},
+		{name: "a dropped entry", then: []string{"p", env + ", " + sidecar}, now: []string{"p", env}, want: map[ID]PodState{"p": Outdated}},
+		{name: "a changed priority", then: []string{"p", env}, now: []string{"p", env + ", priority: 1"}, want: map[ID]PodState{"p": Current}},
+		{name: "skipped", pod: ownValue, then: []string{"p", env}, now: []string{"p", env}, want: map[ID]PodState{"p": Conflicting}},
+		{name: "it would be skipped", pod: ownValue, now: []string{"p", env}, want: map[ID]PodState{"p": Conflicting}},
+		{name: "it would be refused", pod: ownValue, now: []string{"p", env + ", onConflict: Reject"}, want: map[ID]PodState{"p": Conflicting}},
+		{name: "skipped, but now overriding", pod: ownValue, then: []string{"p", env}, now: []string{"p", env + ", onConflict: Override"}, want: map[ID]PodState{"p": Missed}},
+		{name: "kept", pod: ownValue, then: []string{"p", env + ", onConflict: Keep"}, now: []string{"p", env + ", onConflict: Keep"}, want: map[ID]PodState{"p": Current}},
+		{name: "opted out", pod: `metadata: {annotations: {podsteward.io/exclude: "true"}}`, now: []string{"p", env}, want: map[ID]PodState{}},
 		{
 			name: "it has all of it by itself", pod: `spec: {containers: [{name: app, env: [{name: A, value: a}]}]}`,
-			now: []string{"p", env}, want: map[ID]Standing{"p": Current},
+			now: []string{"p", env}, want: map[ID]PodState{"p": Current},
 		},
 		{
 			name: "a stamp without the content", then: []string{"p", sidecar}, now: []string{"p", sidecar},
-			tamper: func(pod *corev1.Pod) { pod.Spec.InitContainers = nil }, want: map[ID]Standing{"p": Missed},
+			tamper: func(pod *corev1.Pod) { pod.Spec.InitContainers = nil }, want: map[ID]PodState{"p": Missed},
 		},
 		{
 			name: "missing one preset's sidecar is not missing another's variables",
-			then: []string{"a", env}, now: []string{"a", env, "b", sidecar}, want: map[ID]Standing{"a": Current, "b": Missed},
+			then: []string{"a", env}, now: []string{"a", env, "b", sidecar}, want: map[ID]PodState{"a": Current, "b": Missed},
 		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -47,9 +47,9 @@ func TestPodsAreJudgedByTheirSpec(t *testing.T) {
 			if c.tamper != nil {
 				c.tamper(pod)
 			}
-			got := map[ID]Standing{}
+			got := map[ID]PodState{}
 			for _, verdict := range Judge(pod, presetsOf(t, c.now...), inShop) {
-				got[verdict.Preset.ID] = verdict.Standing
+				got[verdict.Preset.ID] = verdict.State
 			}
 			require.Equal(t, c.want, got)
 		})

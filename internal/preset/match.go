@@ -131,8 +131,8 @@ func (p *Preset) matchesOwner(pod *metav1.ObjectMeta, ancestors owner.Ancestors)
 	})
 }
 
-// Doubt names an ancestor that could not be read, if the preset might otherwise select the pod.
-func (p *Preset) Doubt(pod *metav1.ObjectMeta, around Surroundings) error {
+// UnknownOwner names an ancestor that could not be read, if the preset might otherwise select the pod.
+func (p *Preset) UnknownOwner(pod *metav1.ObjectMeta, around Surroundings) error {
 	selector := p.Spec.Owner
 	if selector == nil || !p.MatchesLabels(selectedBy(pod)) || !p.isOpenTo(pod, around) || p.matchesOwner(pod, around.Ancestors) {
 		return nil
@@ -148,7 +148,7 @@ func (p *Preset) Doubt(pod *metav1.ObjectMeta, around Surroundings) error {
 	return fmt.Errorf("the pod's owner %s is unknown: %w", around.Ancestors[at], around.Ancestors[at].Err)
 }
 
-// likelyHides keeps the kinds that are never readable from casting doubt on every preset.
+// likelyHides keeps the kinds that are never readable from being reported for every preset.
 func likelyHides(unread schema.GroupKind, owner *v1.OwnerSelector) bool {
 	if unread == ownerKind(owner) {
 		return owner.Selector != nil

@@ -26,7 +26,7 @@ func TestSelection(t *testing.T) {
 		name, id, spec, annotations string
 		ancestors                   owner.Ancestors
 		want                        bool
-		doubt                       string
+		unknown                     string
 	}{
 		{name: "an empty selector", spec: `selector: {}`, want: true},
 		{name: "labels", spec: `selector: {matchLabels: {app: web}}`, want: true},
@@ -51,23 +51,23 @@ func TestSelection(t *testing.T) {
 		{name: "an unread custom kind hides no Deployment", spec: `owner: {kind: Deployment}`, ancestors: rollout},
 		{
 			name: "unread labels are not absent labels", ancestors: rollout,
-			spec:  `owner: {apiGroup: argoproj.io, kind: Rollout, selector: {matchExpressions: [{key: x, operator: DoesNotExist}]}}`,
-			doubt: "PodPreset p was not applied, because the pod's owner Rollout/web is unknown: forbidden",
+			spec:    `owner: {apiGroup: argoproj.io, kind: Rollout, selector: {matchExpressions: [{key: x, operator: DoesNotExist}]}}`,
+			unknown: "PodPreset p was not applied, because the pod's owner Rollout/web is unknown: forbidden",
 		},
 		{
 			name: "an unread ReplicaSet may hide a Deployment", spec: `owner: {kind: Deployment}`,
 			ancestors: owner.Ancestors{ancestor("apps/v1", "ReplicaSet", "web-1", errors.New("timeout"))},
-			doubt:     "PodPreset p was not applied, because the pod's owner ReplicaSet/web-1 is unknown: timeout",
+			unknown:   "PodPreset p was not applied, because the pod's owner ReplicaSet/web-1 is unknown: timeout",
 		},
 		{
 			name: "so may any kind, for the moment", spec: `owner: {kind: Deployment}`,
 			ancestors: owner.Ancestors{ancestor("example.com/v1", "Shop", "a", owner.ErrUnavailable)},
-			doubt:     "PodPreset p was not applied, because the pod's owner Shop/a is unknown: it cannot be read for now",
+			unknown:   "PodPreset p was not applied, because the pod's owner Shop/a is unknown: it cannot be read for now",
 		},
 		{
 			name: "so may an unread HookRun", spec: `owner: {kind: Deployment}`,
 			ancestors: owner.Ancestors{ancestor("podsteward.io/v1", "HookRun", "web-1", errors.New("timeout"))},
-			doubt:     "PodPreset p was not applied, because the pod's owner HookRun/web-1 is unknown: timeout",
+			unknown:   "PodPreset p was not applied, because the pod's owner HookRun/web-1 is unknown: timeout",
 		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -77,10 +77,10 @@ func TestSelection(t *testing.T) {
 			pod := podOf(t, `metadata: {name: web-1-a, labels: {app: web}, annotations: {`+c.annotations+`}}`)
 			result := Apply(pod, presetsOf(t, c.id, c.spec), Surroundings{Namespace: inShop.Namespace, Ancestors: c.ancestors})
 			require.Equal(t, c.want, len(result.Selected) == 1)
-			if c.doubt == "" {
+			if c.unknown == "" {
 				require.Empty(t, result.Warnings)
 			} else {
-				require.Equal(t, []string{c.doubt}, result.Messages())
+				require.Equal(t, []string{c.unknown}, result.Messages())
 			}
 		})
 	}

@@ -162,7 +162,7 @@ func (m *merger) settle(field string, found finding) (write bool) {
 	return conflict.Resolution == Overridden
 }
 
-// A listRule says how the entries of one kind of list are told apart and compared.
+// A listRule says how the entries of one kind of list are identified and compared.
 type listRule[T any] struct {
 	key func(T) string
 	// withDefaults returns a copy as the API server would complete it. It may be nil.

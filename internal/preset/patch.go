@@ -21,7 +21,7 @@ type Operation struct {
 
 // Patch returns the JSON patch from a pod to what Apply made of it. It is meant for the raw pod, which may hold fields
 // that are newer than our types. A general-purpose diff compares lists by index, so a sidecar at the front would
-// rewrite every container behind it and hand their unknown fields to the wrong one. This one follows entries by key.
+// rewrite every container after it and hand their unknown fields to the wrong one. This one follows entries by key.
 //
 // The raw pod must have metadata, and its containers resources, as they always do when the API server sends them.
 func Patch(before, after *corev1.Pod) []Operation {

@@ -145,8 +145,8 @@ func Blank(key types.NamespacedName) v1.Preset {
 }
 
 // RepairPolicy returns the policy for a pod that stands so.
-func (p *Preset) RepairPolicy(standing Standing) v1.RepairPolicy {
-	switch standing {
+func (p *Preset) RepairPolicy(state PodState) v1.RepairPolicy {
+	switch state {
 	case Missed:
 		return cmp.Or(p.Spec.Repair.Missed, v1.RepairFailing)
 	case Outdated:

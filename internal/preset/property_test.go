@@ -160,9 +160,9 @@ func TestMergingIsIdempotent(t *testing.T) {
 		if result.Refusal() != "" {
 			return
 		}
-		// Otherwise a pod fresh from admission would be replaced for being behind, and so would its replacement.
+		// Otherwise a pod fresh from admission would be replaced for being out of date, and so would its replacement.
 		for _, verdict := range Judge(result.Pod, presets, inShop) {
-			require.Contains(t, []Standing{Current, Conflicting}, verdict.Standing, verdict.Preset.ID)
+			require.Contains(t, []PodState{Current, Conflicting}, verdict.State, verdict.Preset.ID)
 		}
 	})
 }

@@ -35,8 +35,8 @@ func (r Result) unmetRequirements(presets []*Preset, around Surroundings) []stri
 			why = "but opts out of presets with " + presets[known].optOutOf(&r.Pod.ObjectMeta)
 		default:
 			why = "which does not select it"
-			if doubt := presets[known].Doubt(&r.Pod.ObjectMeta, around); doubt != nil {
-				why = "but " + doubt.Error()
+			if unknown := presets[known].UnknownOwner(&r.Pod.ObjectMeta, around); unknown != nil {
+				why = "but " + unknown.Error()
 			}
 		}
 		unmet = append(unmet, fmt.Sprintf("the pod requires %s, %s", id.Describe(), why))

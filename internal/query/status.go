@@ -53,7 +53,7 @@ const maxActions = 20
 func Take(ctx context.Context, q why.Question) (*Overview, error) {
 	o, in := &Overview{Now: time.Now(), Namespace: q.Namespace}, client.InNamespace(q.Namespace)
 	var answer why.Answer
-	var covered presets.Survey
+	var covered presets.Report
 	var runs []v1.HookRun
 	parts := []struct {
 		what string
@@ -61,7 +61,7 @@ func Take(ctx context.Context, q why.Question) (*Overview, error) {
 	}{
 		{"", func(ctx context.Context) (err error) { answer, err = why.Ask(ctx, q); return err }},
 		{"presets", func(ctx context.Context) (err error) {
-			covered, err = presets.Take(ctx, q.Reader, q.Namespace)
+			covered, err = presets.List(ctx, q.Reader, q.Namespace)
 			return err
 		}},
 		{"checks", func(ctx context.Context) error {

@@ -66,8 +66,8 @@ type Census struct {
 }
 
 func (c *Census) add(entry Entry) {
-	entry.Standing.Count(&c.Counts)
-	if entry.Standing != preset.Current || len(entry.Conflicts) > 0 {
+	entry.State.Count(&c.Counts)
+	if entry.State != preset.Current || len(entry.Conflicts) > 0 {
 		c.Notable = append(c.Notable, entry)
 	}
 }
@@ -136,7 +136,7 @@ func (r *round) count(ctx context.Context, namespace string) error {
 		}
 		if !r.preset.Selects(&pod.ObjectMeta, around) {
 			// The greatest one, so that the status does not change with the order of the cache.
-			if doubt := r.preset.Doubt(&pod.ObjectMeta, around); doubt != nil && !errors.Is(doubt, owner.ErrGone) {
+			if doubt := r.preset.UnknownOwner(&pod.ObjectMeta, around); doubt != nil && !errors.Is(doubt, owner.ErrGone) {
 				r.census.Doubt = max(r.census.Doubt, fmt.Sprintf("in %s, %v", namespace, doubt))
 			}
 			continue
@@ -155,7 +155,7 @@ func (r *round) count(ctx context.Context, namespace string) error {
 // judge returns an empty verdict for a pod that has gone.
 func (r *round) judge(ctx context.Context, pod *kubepod.Pod, presets []*preset.Preset) (preset.Verdict, error) {
 	hint := r.preset.Hint(&pod.ObjectMeta)
-	if hint.Standing == preset.Current && len(hint.Conflicts) == 0 {
+	if hint.State == preset.Current && len(hint.Conflicts) == 0 {
 		return hint, nil
 	}
 	like := likenessOf(pod, presets)

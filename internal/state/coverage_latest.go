@@ -22,7 +22,7 @@ func (t *Coverage) Behind() (behind []Entry, complete bool) {
 			return nil, false
 		}
 		for _, entry := range last.census.Notable {
-			if entry.Standing == preset.Missed || entry.Standing == preset.Outdated {
+			if entry.State == preset.Missed || entry.State == preset.Outdated {
 				behind = append(behind, entry)
 			}
 		}

@@ -23,7 +23,7 @@ func (t *Coverage) MissedIn(namespace string) (missed map[types.UID][]preset.Ver
 			return nil, false
 		}
 		for _, entry := range last.census.Notable {
-			if entry.Standing == preset.Missed && entry.Pod.Namespace == namespace {
+			if entry.State == preset.Missed && entry.Pod.Namespace == namespace {
 				missed[entry.Pod.UID] = append(missed[entry.Pod.UID], entry.Verdict)
 			}
 		}
@@ -53,7 +53,7 @@ func (r *round) missed() map[types.UID]string {
 	missed := map[types.UID]string{}
 	if r != nil {
 		for _, entry := range r.census.Notable {
-			if entry.Standing == preset.Missed {
+			if entry.State == preset.Missed {
 				missed[entry.Pod.UID] = entry.Pod.Namespace
 			}
 		}

@@ -55,7 +55,7 @@ func (p *page) ShownRollouts() []*v1.HookRun {
 }
 
 func (p *page) ShownPresets() []*presets.Preset {
-	return window(worstFirst(p.Presets, func(preset *presets.Preset) bool { return len(preset.Behind) > 0 }), p.Number)
+	return window(worstFirst(p.Presets, func(preset *presets.Preset) bool { return len(preset.NotCurrent) > 0 }), p.Number)
 }
 
 func (p *page) Pages() int {

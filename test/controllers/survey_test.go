@@ -26,12 +26,12 @@ func TestSurveyAgreesWithTheStatus(t *testing.T) {
 	counts := v1.PodCounts{Current: 1, Missed: 1, Outdated: 1, Conflicting: 1}
 	ns.AwaitCounts("p", counts)
 
-	result, err := presets.Take(t.Context(), cluster, ns.Name)
+	result, err := presets.List(t.Context(), cluster, ns.Name)
 	require.NoError(t, err)
 	require.Len(t, result.Items, 2)
 	require.Equal(t, v1.PodCounts{Missed: 3}, result.Items[0].Pods)
 	require.Equal(t, counts, result.Items[1].Pods)
-	require.Contains(t, result.Items[1].Behind, presets.Pod{
+	require.Contains(t, result.Items[1].NotCurrent, presets.Pod{
 		Namespace: ns.Name, Name: outdated.Object.GetName(), Workload: "Deployment/web", State: preset.Outdated, Ready: true, Conflicts: []string{},
 	})
 
@@ -39,7 +39,7 @@ func TestSurveyAgreesWithTheStatus(t *testing.T) {
 		rules: [{apiGroups: ["", podsteward.io], resources: [pods, podpresets], verbs: [list]}]}`)
 	grant(ns, "look", "tenant")
 	kube.Eventually(t, func(c *assert.CollectT) {
-		result, err := presets.Take(t.Context(), cluster.As(t, "tenant"), ns.Name)
+		result, err := presets.List(t.Context(), cluster.As(t, "tenant"), ns.Name)
 		require.NoError(c, err)
 		require.Equal(c, []string{"you may not list ClusterPodPresets, so they and conflicts with them are left out"}, result.Warnings)
 		require.Equal(c, counts, result.Items[0].Pods)

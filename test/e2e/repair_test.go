@@ -68,7 +68,7 @@ func TestRecoveryFromAnOutage(t *testing.T) {
 	require.Empty(t, ns.Pods(t, "vital"))
 
 	// The command line needs no operator.
-	var result presets.Survey
+	var result presets.Report
 	require.NoError(t, json.Unmarshal([]byte(cluster.Run(t, "../../bin/podsteward", "presets", "-n", ns.Name, "-o", "json")), &result))
 	require.Equal(t, v1.PodCounts{Current: 1, Missed: 3}, result.Items[0].Pods)
 	require.Regexp(t, ns.Name+` +bare +Pod/bare +\w+ +p +Missed`, cluster.Run(t, "../../bin/podsteward", "presets", "-A"))

@@ -119,7 +119,7 @@ func (s *sweep) tellOfCasualties(ctx context.Context, t *target, due []candidate
 	}
 	for _, l := range t.behind {
 		for _, v := range l.verdicts {
-			if l.pod.Health.Error != "" && v.Standing == preset.Outdated && policyOf(v) == v1.RepairNever {
+			if l.pod.Health.Error != "" && v.State == preset.Outdated && policyOf(v) == v1.RepairNever {
 				s.tell(ctx, t, &delay{fmt.Sprintf("Pods that are failing with an earlier version of %s may hold up its repair, and its repair.outdated is Never. "+
 					"Set that to Failing, or delete them", v.Preset.ID.Describe())})
 			}

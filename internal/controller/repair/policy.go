@@ -47,7 +47,7 @@ func decide(pod *kubepod.Pod, verdicts []preset.Verdict, now time.Time, failingA
 }
 
 func policyOf(verdict preset.Verdict) v1.RepairPolicy {
-	return verdict.Preset.RepairPolicy(verdict.Standing)
+	return verdict.Preset.RepairPolicy(verdict.State)
 }
 
 func failing(candidates []candidate) []candidate {
@@ -65,7 +65,7 @@ func (c candidate) lack() string {
 	parts := make([]string, len(c.reasons))
 	for i, verdict := range c.reasons {
 		parts[i] = "missed " + verdict.Preset.ID.Describe()
-		if verdict.Standing == preset.Outdated {
+		if verdict.State == preset.Outdated {
 			parts[i] = "has an earlier version of " + verdict.Preset.ID.Describe()
 		}
 	}

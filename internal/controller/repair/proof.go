@@ -83,9 +83,9 @@ func checkInjected(p *preset.Preset, verdicts []preset.Verdict) error {
 	switch {
 	case i < 0:
 		return fmt.Errorf("%s would not select its replacement", p.ID.Describe())
-	case verdicts[i].Standing == preset.Conflicting:
+	case verdicts[i].State == preset.Conflicting:
 		return fmt.Errorf("in its replacement, %s", verdicts[i].Conflicts[0])
-	case verdicts[i].Standing != preset.Current:
+	case verdicts[i].State != preset.Current:
 		return fmt.Errorf("a dry run of its replacement did not get %s either; is the webhook working?", p.ID.Describe())
 	}
 	return nil

@@ -78,7 +78,7 @@ func (t *target) forRollout(due []candidate, r record) (candidate, bool) {
 		if slices.ContainsFunc(c.reasons, func(v preset.Verdict) bool {
 			p := v.Preset
 			rolled := r.rolledOutFor(p) || rolloutStamp(c.pod.Annotations).Has(p)
-			whole := v.Standing == preset.Outdated || !c.pod.CreationTimestamp.After(p.Object.GetCreationTimestamp().Time) || t.allBehind(p)
+			whole := v.State == preset.Outdated || !c.pod.CreationTimestamp.After(p.Object.GetCreationTimestamp().Time) || t.allBehind(p)
 			return policyOf(v) == v1.RepairAlways && !rolled && whole
 		}) {
 			return c, true

@@ -129,7 +129,7 @@ func (s *Scene) newestPod(ctx context.Context, controller owner.Ancestor, known 
 func Lacked(verdicts []preset.Verdict) []diagnose.Preset {
 	var lacked []diagnose.Preset
 	for _, verdict := range verdicts {
-		if verdict.Standing == preset.Missed {
+		if verdict.State == preset.Missed {
 			lacked = append(lacked, diagnose.Preset{Name: verdict.Preset.ID.Describe(), Injects: &verdict.Preset.Spec.Injection})
 		}
 	}

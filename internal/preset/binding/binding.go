@@ -16,7 +16,7 @@ import (
 	v1 "github.com/podsteward/podsteward/api/v1"
 )
 
-// RootVariable tells an application where its bindings are.
+// RootVariable names the folder in which an application finds its bindings.
 const RootVariable = "SERVICE_BINDING_ROOT"
 
 // DefaultRoot is the variable for a container that has none.

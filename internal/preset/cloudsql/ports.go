@@ -46,7 +46,7 @@ func Explicit(spec *v1.CloudSQL) Ports {
 }
 
 // Allocate chooses the ports that the user did not. The same inputs always give the same ports. If the pod has the
-// proxy already, its ports stay, whatever has been added to the pod since: the application has been told them.
+// proxy already, its ports stay, whatever has been added to the pod since: the application has been given them.
 func Allocate(spec *v1.CloudSQL, existing *corev1.Container, taken sets.Set[int32]) Ports {
 	ports := Explicit(spec)
 	if !Generated(spec) {
@@ -112,7 +112,7 @@ func readProxy(c *corev1.Container) (ports Ports, connections []string) {
 	return ports, connections
 }
 
-// UsedBy returns the TCP ports that a container is known to listen on. Many declare none, but their probes tell.
+// UsedBy returns the TCP ports that a container is known to listen on. Many declare none, but their probes name one.
 func UsedBy(c *corev1.Container) []int32 {
 	var used []int32
 	for _, port := range c.Ports {

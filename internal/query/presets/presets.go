@@ -20,8 +20,8 @@ import (
 	"github.com/podsteward/podsteward/internal/preset"
 )
 
-// Survey is the output of podsteward presets. Its JSON is a public format.
-type Survey struct {
+// Report is the output of podsteward presets. Its JSON is a public format.
+type Report struct {
 	Items []*Preset `json:"items"`
 	// Warnings say what could not be read, and so what is missing.
 	Warnings []string `json:"warnings,omitempty"`
@@ -38,7 +38,7 @@ type Preset struct {
 	Repair       v1.Repair    `json:"repair"`
 	RepairHalted string       `json:"repairHalted,omitempty"`
 	Pods         v1.PodCounts `json:"pods"`
-	Behind       []Pod        `json:"behind"`
+	NotCurrent   []Pod        `json:"behind"`
 }
 
 // Pod is a pod that is not current.
@@ -46,26 +46,26 @@ type Pod struct {
 	Namespace string          `json:"namespace"`
 	Name      string          `json:"name"`
 	Workload  string          `json:"workload"`
-	State     preset.Standing `json:"state"`
+	State     preset.PodState `json:"state"`
 	Ready     bool            `json:"ready"`
 	Conflicts []string        `json:"conflicts,omitempty"`
 }
 
 type surveyor struct {
-	Survey
+	Report
 	reader  client.Reader
 	catalog *catalog.Catalog
 	byKey   map[types.NamespacedName]*Preset
 }
 
-// Take surveys one namespace, or all for "".
-func Take(ctx context.Context, reader client.Reader, namespace string) (Survey, error) {
-	s := &surveyor{reader: reader, byKey: map[types.NamespacedName]*Preset{}, Survey: Survey{Items: []*Preset{}}}
+// List surveys one namespace, or all for "".
+func List(ctx context.Context, reader client.Reader, namespace string) (Report, error) {
+	s := &surveyor{reader: reader, byKey: map[types.NamespacedName]*Preset{}, Report: Report{Items: []*Preset{}}}
 	if err := s.loadPresets(ctx, namespace); err != nil || len(s.Items) == 0 {
-		return s.Survey, err
+		return s.Report, err
 	}
 	err := list.Each(ctx, reader, &corev1.PodList{}, func(pod *corev1.Pod) error { return s.count(ctx, pod) }, client.InNamespace(namespace))
-	return s.Survey, err
+	return s.Report, err
 }
 
 func (s *surveyor) loadPresets(ctx context.Context, namespace string) error {
@@ -93,7 +93,7 @@ func (s *surveyor) add(object v1.Preset) {
 	spec := object.PresetSpec()
 	item := &Preset{
 		Kind: preset.IDOf(object).Kind(), Namespace: object.GetNamespace(), Name: object.GetName(),
-		State: catalog.StateOf(object), Required: spec.Required, Repair: spec.Repair, Behind: []Pod{},
+		State: catalog.StateOf(object), Required: spec.Required, Repair: spec.Repair, NotCurrent: []Pod{},
 	}
 	if halted := meta.FindStatusCondition(object.PresetStatus().Conditions, v1.ConditionRepairHalted); halted != nil && halted.Status == metav1.ConditionTrue {
 		item.RepairHalted = halted.Message
@@ -111,7 +111,7 @@ func (s *surveyor) count(ctx context.Context, pod *corev1.Pod) error {
 		return client.IgnoreNotFound(err)
 	}
 	for _, p := range presets {
-		if doubt := p.Doubt(&pod.ObjectMeta, around); doubt != nil {
+		if doubt := p.UnknownOwner(&pod.ObjectMeta, around); doubt != nil {
 			s.warn(fmt.Sprintf("pods that %s may select in %s are left out, because %v", p.ID.Describe(), pod.Namespace, doubt))
 		}
 	}
@@ -120,10 +120,10 @@ func (s *surveyor) count(ctx context.Context, pod *corev1.Pod) error {
 		if item == nil {
 			continue
 		}
-		if verdict.Standing.Count(&item.Pods); verdict.Standing != preset.Current {
-			item.Behind = append(item.Behind, Pod{
+		if verdict.State.Count(&item.Pods); verdict.State != preset.Current {
+			item.NotCurrent = append(item.NotCurrent, Pod{
 				Namespace: pod.Namespace, Name: pod.Name, Workload: s.catalog.Owners.Of(ctx, &pod.ObjectMeta).WorkloadName(&pod.ObjectMeta),
-				State: verdict.Standing, Ready: slim.Health.Ready, Conflicts: verdict.Conflicts.Messages(),
+				State: verdict.State, Ready: slim.Health.Ready, Conflicts: verdict.Conflicts.Messages(),
 			})
 		}
 	}

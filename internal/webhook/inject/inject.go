@@ -86,8 +86,8 @@ func (i *Injector) review(ctx context.Context, request *admissionv1.AdmissionReq
 func worthWaitingFor(pod *corev1.Pod, result preset.Result) string {
 	if metav1.HasLabel(pod.ObjectMeta, v1.RunLabel) {
 		for _, warning := range result.Warnings {
-			if errors.Is(warning.Doubt, owner.ErrUnavailable) {
-				return fmt.Sprintf("%s may select the pod, but %v", warning.Preset.ID.Describe(), warning.Doubt)
+			if errors.Is(warning.UnknownOwner, owner.ErrUnavailable) {
+				return fmt.Sprintf("%s may select the pod, but %v", warning.Preset.ID.Describe(), warning.UnknownOwner)
 			}
 		}
 	}

@@ -15,10 +15,6 @@ import (
 	"github.com/podsteward/podsteward/test/kube"
 )
 
-func scripted(script string) string {
-	return `template: {spec: {terminationGracePeriodSeconds: 0, containers: [{name: check, image: "busybox:1", command: [sh, -c, ` + strconv.Quote(script) + `]}]}}`
-}
-
 // runOnce applies checks by name, and expects each to pass, or to fail with a text among its reason, errors and log.
 func runOnce(t *testing.T, ns *kube.Namespace, checks map[string][2]string) {
 	t.Helper()
@@ -68,7 +64,7 @@ func TestWorkloadProbesExplainPodsThatDoNotStart(t *testing.T) {
 	probeAccount(ns)
 	ns.Preset("broken", `selector: {matchExpressions: [{key: podsteward.io/probe, operator: Exists}]}, envFrom: [{secretRef: {name: absent}}]`)
 	kube.Eventually(t, func(c *assert.CollectT) {
-		require.NotEmpty(c, ns.Apply(podManifest("name: p, labels: {podsteward.io/probe: a}", "true"), client.DryRunAll).Pod(c).Spec.Containers[0].EnvFrom)
+		require.NotEmpty(c, ns.Apply(kube.PodManifest("name: p, labels: {podsteward.io/probe: a}", "true"), client.DryRunAll).Pod(c).Spec.Containers[0].EnvFrom)
 	})
 	runOnce(t, ns, map[string][2]string{
 		"deployment": {`probe: {deployment: {replicas: 1}, serviceAccountName: probe}`, "MissingSecret on node"},
@@ -83,7 +79,7 @@ func TestCheckersOfEveryGeneration(t *testing.T) {
 	post := func(options, body, url string) string {
 		return `wget -qO- "` + url + `" && wget -qO- --header "Content-Type: application/json" ` + options + `--post-data '` + body + `' "` + url + `"`
 	}
-	reporting := func(script string) string { return "requireReport: true, " + scripted(script) }
+	reporting := func(script string) string { return "requireReport: true, " + kube.Scripted(script) }
 	// Without br_netfilter, the local cluster's Services hide the source address.
 	direct := "http://" + operatorPods(t)[0].Status.PodIP + ":8082/externalCheckStatus"
 	runOnce(t, ns, map[string][2]string{
@@ -93,17 +89,17 @@ func TestCheckersOfEveryGeneration(t *testing.T) {
 		"v3":        {reporting(post(header, `{"ok":false,"errors":["no quorum"],"currentUUID":""}`, "$KH_REPORTING_URL")), "no quorum"},
 		"lingering": {reporting(post(header, `{"ok":true}`, "$KH_REPORTING_URL") + "; sleep 3600")},
 		"silent":    {reporting(`test "$KH_POD_NAMESPACE" = ` + ns.Name + ` -a "$KH_CHECK_RUN_DEADLINE" -gt "$(date +%s)"`), "NoReport"},
-		"crash":     {"timeout: 1h, " + scripted("echo no database; exit 3"), "exited with code 3\nno database"},
+		"crash":     {"timeout: 1h, " + kube.Scripted("echo no database; exit 3"), "exited with code 3\nno database"},
 		"no-image":  {`timeout: 1h, template: {spec: {containers: [{name: a, image: "absent:1", imagePullPolicy: Never}]}}`, "ImageNotFound"},
-		"sidecar":   {strings.Replace(scripted("true"), "}]}}", `}, {name: proxy, image: "busybox:1", command: [sleep, "3600"]}]}}`, 1)},
+		"sidecar":   {strings.Replace(kube.Scripted("true"), "}]}}", `}, {name: proxy, image: "busybox:1", command: [sleep, "3600"]}]}}`, 1)},
 	})
 	ns.AwaitNone("pods")
 	require.True(t, ns.AwaitRun("lingering", 1).Lingered)
 
-	_, err := cluster.Try(podsteward, "checks", "run", "v3", "--namespace", ns.Name)
+	_, err := cluster.Try(kube.Podsteward, "checks", "run", "v3", "--namespace", ns.Name)
 	require.ErrorContains(t, err, "exit status 1")
-	require.Contains(t, cluster.Run(t, podsteward, "checks", "run", "v2-null", "--namespace", ns.Name), "v2-null passed in")
-	require.Regexp(t, `v3 +Failing +FF .*no quorum`, cluster.Run(t, podsteward, "checks", "--namespace", ns.Name))
+	require.Contains(t, cluster.Run(t, kube.Podsteward, "checks", "run", "v2-null", "--namespace", ns.Name), "v2-null passed in")
+	require.Regexp(t, `v3 +Failing +FF .*no quorum`, cluster.Run(t, kube.Podsteward, "checks", "--namespace", ns.Name))
 }
 
 func TestWhatACrashedCheckCreatedGoesWithIt(t *testing.T) {
@@ -124,7 +120,7 @@ func TestWhatACrashedCheckCreatedGoesWithIt(t *testing.T) {
 
 func TestARunOutlivesItsLeaderAndIsRepeatedAfterAnEviction(t *testing.T) {
 	ns := cluster.NewNamespace(t)
-	c := ns.Apply(kube.Manifest("SyntheticCheck", "c", "interval: 1h, requireReport: true, "+scripted(
+	c := ns.Apply(kube.Manifest("SyntheticCheck", "c", "interval: 1h, requireReport: true, "+kube.Scripted(
 		`until [ -e /dev/shm/go ]; do sleep 0.2; done; until timeout 3 wget -qO- --header "kh-run-uuid: $KH_RUN_UUID" --post-data '{"OK":true}' $KH_REPORTING_URL; do sleep 1; done`)))
 	require.NoError(t, cluster.SubResource("eviction").Create(t.Context(), ns.AwaitChecker("c", 1), &policyv1.Eviction{}))
 	require.Equal(t, v1.RunInterrupted, ns.AwaitRun("c", 1).Result)

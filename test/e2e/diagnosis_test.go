@@ -15,11 +15,9 @@ import (
 	"github.com/podsteward/podsteward/test/kube"
 )
 
-const podsteward = "../../bin/podsteward"
-
 // causes runs podsteward why, and returns the cause of each pod, or of a workload that has none.
 func causes(t require.TestingT, ns *kube.Namespace, args ...string) map[string]diagnose.Cause {
-	stdout, err := cluster.Try(podsteward, append([]string{"why", "--namespace", ns.Name, "--output=json"}, args...)...)
+	stdout, err := cluster.Try(kube.Podsteward, append([]string{"why", "--namespace", ns.Name, "--output=json"}, args...)...)
 	var answer struct{ Items []diagnose.Finding }
 	require.NoError(t, json.Unmarshal([]byte(stdout), &answer), err)
 	require.Equal(t, len(answer.Items) > 0, err != nil, err)
@@ -72,7 +70,7 @@ func TestReallyBrokenPods(t *testing.T) {
 	}
 	ns.Apply(`{apiVersion: apps/v1, kind: Deployment, metadata: {name: refused}, spec: {selector: {matchLabels: {app: r}},
 		template: {metadata: {labels: {app: r}}, spec: {serviceAccountName: absent, containers: [{name: app, ` + idle + `}]}}}}`)
-	deleted := ns.Apply(podManifest("name: deleted, finalizers: [example.com/keep]", "sleep 3600"))
+	deleted := ns.Apply(kube.PodManifest("name: deleted, finalizers: [example.com/keep]", "sleep 3600"))
 	require.NoError(t, cluster.Delete(t.Context(), deleted.Object))
 	defer cluster.Run(t, "kubectl", "patch", "--namespace", ns.Name, "pod/deleted", "--patch", `{"metadata": {"finalizers": null}}`)
 
@@ -83,7 +81,7 @@ func TestReallyBrokenPods(t *testing.T) {
 		}
 		require.Equal(c, want, watched)
 		require.Equal(c, want, causes(c, ns, "--stuck-for=0"))
-		shown, _ := cluster.Try(podsteward, "why", "--namespace", ns.Name, "crash")
+		shown, _ := cluster.Try(kube.Podsteward, "why", "--namespace", ns.Name, "crash")
 		require.Regexp(c, `Log: +no database`, shown)
 	})
 	require.Empty(t, causes(t, ns))
@@ -95,7 +93,7 @@ func TestACrashLoopDoesNotFlap(t *testing.T) {
 	ns := cluster.NewNamespace(t)
 	ns.Apply(kube.Manifest("PodWatch", "w", "stuckFor: 1s"))
 	// It is ready for a while after each restart.
-	ns.Apply(podManifest("name: loop, labels: {app: loop}", "sleep 3; exit 1"))
+	ns.Apply(kube.PodManifest("name: loop, labels: {app: loop}", "sleep 3; exit 1"))
 	degraded := func() string {
 		conditions := ns.AwaitWatch("w", v1.ConditionDegraded, "ApplicationCrash").Status.Conditions
 		return meta.FindStatusCondition(conditions, v1.ConditionDegraded).LastTransitionTime.String()
@@ -121,7 +119,7 @@ func TestABrokenNetworkPlugin(t *testing.T) {
 	func() {
 		edit("break", "bridge", "absent")
 		defer edit("mend", "absent", "bridge")
-		ns.Apply(podManifest("name: victim", "sleep 3600"))
+		ns.Apply(kube.PodManifest("name: victim", "sleep 3600"))
 		ns.AwaitWatch("w", v1.ConditionDegraded, "NetworkSetupFailed")
 		ns.AwaitWatch("w", v1.ConditionPodNetworkingDegraded, "FailedCreatePodSandBox")
 		require.Equal(t, map[string]diagnose.Cause{"victim": diagnose.NetworkSetupFailed}, causes(t, ns, "victim"))

@@ -3,49 +3,27 @@ package e2e
 
 import (
 	"context"
-	"fmt"
 	"os"
-	"regexp"
 	"testing"
 
-	"github.com/go-logr/logr"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/podsteward/podsteward/test/kube"
 )
 
 var cluster *kube.Cluster
 
-func TestMain(m *testing.M) {
-	// These tests stop the operator and uninstall it, so they must never find their way to somebody's own cluster.
-	if os.Getenv("PODSTEWARD_E2E") == "" {
-		os.Exit(kube.Skip("the end-to-end tests", "they need the local cluster; run make test-e2e"))
-	}
-	log.SetLogger(logr.Discard())
-	if err := setUp(); err != nil {
-		fmt.Println(err)
-		os.Exit(1)
-	}
-	status := m.Run()
-	if status != 0 {
-		logs, _ := cluster.Try("kubectl", "logs", "--namespace=podsteward", "--selector=app.kubernetes.io/name=podsteward", "--prefix", "--tail=15")
-		fmt.Print(logs)
-	}
-	os.Exit(status)
-}
+func TestMain(m *testing.M) { os.Exit(kube.RunOnLocalCluster(m, "e2e", setUp)) }
 
-func setUp() (err error) {
-	if cluster, err = kube.Connect(os.Getenv("KUBECONFIG")); err != nil {
-		return err
-	}
+func setUp(local *kube.Cluster) error {
+	cluster = local
 	if _, err := cluster.Try("kubectl", "apply", "--filename=testdata/namespace.yaml"); err != nil {
 		return err
 	}
-	_, err = cluster.Try("helm", installArgs()...)
+	_, err := cluster.Try("helm", installArgs()...)
 	return err
 }
 
@@ -61,26 +39,7 @@ func installArgs(values ...string) []string {
 func upgrade(t *testing.T, values ...string) {
 	t.Helper()
 	cluster.Run(t, "helm", installArgs(values...)...)
-	awaitRoutes(t)
-}
-
-var webhookRoute = regexp.MustCompile(`podsteward/podsteward:webhook -> ([0-9.]+):`)
-
-// awaitRoutes waits until the Service leads to every replica and nowhere else. kube-proxy lags behind their readiness,
-// and a call that succeeds may have used an old connection.
-func awaitRoutes(t *testing.T) {
-	t.Helper()
-	kube.Eventually(t, func(c *assert.CollectT) {
-		var replicas, routed []string
-		for _, pod := range operatorPods(c) {
-			require.Nil(c, pod.DeletionTimestamp)
-			replicas = append(replicas, pod.Status.PodIP)
-		}
-		for _, route := range webhookRoute.FindAllStringSubmatch(cluster.Run(c, kube.Script, "node", "iptables", "--table=nat", "--list-rules"), -1) {
-			routed = append(routed, route[1])
-		}
-		require.ElementsMatch(c, replicas, routed)
-	})
+	cluster.AwaitRoutes(t)
 }
 
 // restoreAfter puts the chart's defaults back when the test ends.
@@ -95,18 +54,9 @@ func operatorPods(t require.TestingT) []corev1.Pod {
 	return pods
 }
 
-// podManifest is a pod that runs a shell script and ends at once when told to.
-func podManifest(metadata, script string) string {
-	return `{apiVersion: v1, kind: Pod, metadata: {` + metadata + `}, spec: ` + podSpec(script) + `}`
-}
-
-func podSpec(script string) string {
-	return `{terminationGracePeriodSeconds: 0, containers: [{name: app, image: "busybox:1", command: [sh, -c, '` + script + `']}]}`
-}
-
 // isInjected tries a pod without creating it.
 func isInjected(t require.TestingT, ns *kube.Namespace) bool {
-	return kube.Env(ns.Apply(podManifest("name: probe", "true"), client.DryRunAll).Pod(t))["A"] == "a"
+	return kube.Env(ns.Apply(kube.PodManifest("name: probe", "true"), client.DryRunAll).Pod(t))["A"] == "a"
 }
 
 func killLeader(t *testing.T) {

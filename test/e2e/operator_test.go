@@ -45,7 +45,7 @@ func TestOperatorComesBackByItself(t *testing.T) {
 			require.NotContains(t, pod.Annotations, v1.PresetsAnnotation)
 		}
 	})
-	awaitRoutes(t)
+	cluster.AwaitRoutes(t)
 	require.True(t, isInjected(t, ns))
 	// Only a leader writes a status.
 	ns.Preset("new", `selector: {}, `+envA)
@@ -122,19 +122,19 @@ func TestUninstallKeepsPresetsAndLeavesNoWebhook(t *testing.T) {
 	ns := cluster.NewNamespace(t)
 	ns.Preset("p", `selector: {}, `+envA)
 
-	held := newRollout(t, rolling, allStages)
-	held.deploy("fail-pre")
-	held.awaitRun(1, v1.HookFailed)
+	held := cluster.NewRollout(t, kube.Rolling, kube.AllStages)
+	held.Deploy("fail-pre")
+	held.AwaitHookRun(1, v1.HookFailed)
 	restoreAfter(t)
 	cluster.Run(t, "helm", "uninstall", "podsteward", "--namespace=podsteward", "--wait")
 	require.Empty(t, cluster.Run(t, "kubectl", "get", "mutatingwebhookconfigurations,validatingwebhookconfigurations,validatingadmissionpolicies", "--output=name"))
 	ns.GetPreset(t, "p")
 	// The Deployment controller does not look again until something changes.
 	kube.Eventually(t, func(c *assert.CollectT) {
-		held.kubectl("annotate", "deploy/web", "--overwrite", "looked-at="+time.Now().String())
+		held.Kubectl("annotate", "deploy/web", "--overwrite", "looked-at="+time.Now().String())
 		require.NotEmpty(c, held.Pods(c, "web"))
 	})
-	held.awaitServing("fail-pre", 2)
+	held.AwaitServing("fail-pre", 2)
 
 	upgrade(t)
 	kube.Eventually(t, func(t *assert.CollectT) { require.True(t, isInjected(t, ns)) })

@@ -11,16 +11,16 @@ import (
 
 func TestOwnersFromTheWarningToTheRepair(t *testing.T) {
 	t.Parallel()
-	r := newRollout(t, recreate, allStages)
-	r.deploy("1")
-	r.awaitRun(1, v1.HookSucceeded)
+	r := cluster.NewRollout(t, kube.Recreate, kube.AllStages)
+	r.Deploy("1")
+	r.AwaitHookRun(1, v1.HookSucceeded)
 	owners := func(args ...string) (string, error) {
-		return r.Try(podsteward, append([]string{"owners", "--namespace", r.Name}, args...)...)
+		return r.Try(kube.Podsteward, append([]string{"owners", "--namespace", r.Name}, args...)...)
 	}
 	_, err := owners("audit")
 	require.NoError(t, err, "podsteward's own references have faults")
 
-	uid := r.kubectl("get", "deploy/web", "--output=jsonpath={.metadata.uid}")
+	uid := r.Kubectl("get", "deploy/web", "--output=jsonpath={.metadata.uid}")
 	written := r.Apply(`{apiVersion: v1, kind: ConfigMap, metadata: {name: cache, ownerReferences: [{apiVersion: apps/v1beta1, kind: Deployment, name: web, uid: ` + uid + `}]}}`)
 	require.Len(t, written.Warnings, 1)
 	shown, _ := owners("tree", "deploy/web", "--if-deleted")
@@ -29,7 +29,7 @@ func TestOwnersFromTheWarningToTheRepair(t *testing.T) {
 	require.ErrorContains(t, err, "exit status 1")
 	_, err = owners("repair", "--apply")
 	require.NoError(t, err)
-	r.kubectl("delete", "deploy/web")
+	r.Kubectl("delete", "deploy/web")
 	r.AwaitNone("configmap/cache", "--ignore-not-found")
 }
 

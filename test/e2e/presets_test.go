@@ -37,7 +37,7 @@ func TestCopyMadeByKubectlDebugKeepsOneSidecar(t *testing.T) {
 	ns := cluster.NewNamespace(t)
 	ns.Preset("p", `selector: {}, onConflict: Reject,
 		sidecars: [{name: side, image: "busybox:1", command: [sleep, "600"], startupProbe: {exec: {command: ["true"]}}}]`)
-	ns.Apply(podManifest("name: original", "sleep 600"))
+	ns.Apply(kube.PodManifest("name: original", "sleep 600"))
 
 	cluster.Run(t, "kubectl", "debug", "original", "--namespace="+ns.Name, "--copy-to=copy", "--container=app", "--profile=legacy", "--", "true")
 	require.Equal(t, "side", cluster.Run(t, "kubectl", "get", "pod/copy", "--namespace="+ns.Name, "--output=jsonpath={.spec.initContainers[*].name}"))
@@ -62,7 +62,7 @@ func TestContainerReadsItsBinding(t *testing.T) {
 	ns := cluster.NewNamespace(t)
 	ns.Apply(`{apiVersion: v1, kind: Secret, metadata: {name: db}, stringData: {type: mysql, provider: own, host: db.test}}`)
 	ns.Preset("p", `selector: {}, bindings: [{name: orders.db, secretName: db, type: "mariadb $(x)", env: [{name: HOST, key: host}, {name: TYPE, key: type}]}]`)
-	ns.Apply(podManifest("name: app", `cd $SERVICE_BINDING_ROOT/orders.db; grep . *; echo "$HOST $TYPE"; sleep 600`))
+	ns.Apply(kube.PodManifest("name: app", `cd $SERVICE_BINDING_ROOT/orders.db; grep . *; echo "$HOST $TYPE"; sleep 600`))
 
 	kube.Eventually(t, func(t *assert.CollectT) {
 		require.Equal(t, "host:db.test\nprovider:own\ntype:mariadb $(x)\ndb.test mariadb $(x)\n", cluster.Run(t, "kubectl", "logs", "app", "--namespace="+ns.Name))

@@ -5,7 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -18,53 +17,25 @@ import (
 // needsA crashes without its preset.
 const needsA = `test -n "$A" && sleep 600`
 
-// workloadManifest takes more of the spec, and annotations for the pods.
-func workloadManifest(kind, name, spec, annotations, script string) string {
-	return `{apiVersion: apps/v1, kind: ` + kind + `, metadata: {name: ` + name + `}, spec: {selector: {matchLabels: {app: ` + name + `}},
-		template: {metadata: {labels: {app: ` + name + `}, annotations: {` + annotations + `}}, spec: ` + podSpec(script) + `}, ` + spec + `}}`
-}
-
-func isReady(pod corev1.Pod) bool {
-	return len(pod.Status.ContainerStatuses) > 0 && pod.Status.ContainerStatuses[0].Ready
-}
-
 func hasCrashed(pod corev1.Pod) bool {
 	return len(pod.Status.ContainerStatuses) > 0 && pod.Status.ContainerStatuses[0].RestartCount > 0
-}
-
-func runsWith(value string) func(corev1.Pod) bool {
-	return func(pod corev1.Pod) bool { return isReady(pod) && kube.Env(&pod)["A"] == value }
-}
-
-// awaitPods waits until an app has so many pods, all of which pass a test, and returns their UIDs.
-func awaitPods(t *testing.T, ns *kube.Namespace, app string, n int, test func(corev1.Pod) bool) (uids []types.UID) {
-	t.Helper()
-	kube.Eventually(t, func(t *assert.CollectT) {
-		uids = nil
-		for _, pod := range ns.Pods(t, app) {
-			require.True(t, test(pod), pod.Name)
-			uids = append(uids, pod.UID)
-		}
-		require.Len(t, uids, n)
-	})
-	return uids
 }
 
 func TestRecoveryFromAnOutage(t *testing.T) {
 	ns := cluster.NewNamespace(t)
 	ns.Preset("p", `selector: {}, `+envA)
 	ns.Preset("vital", `required: true, selector: {matchLabels: {app: vital}}, env: [{name: B}]`)
-	ns.Apply(workloadManifest("Deployment", "own-fault", "", "", "exit 3"))
-	ownFault := awaitPods(t, ns, "own-fault", 1, hasCrashed)
+	ns.Apply(kube.WorkloadManifest("Deployment", "own-fault", "", "", "exit 3"))
+	ownFault := ns.AwaitPods("own-fault", 1, hasCrashed)
 
 	restoreAfter(t)
 	upgrade(t, "replicas=0")
 	ns.Apply(`{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: web}, spec: {selector: {matchLabels: {app: web}}, minAvailable: 1}}`)
-	ns.Apply(workloadManifest("Deployment", "web", "replicas: 2", "", needsA))
-	ns.Apply(workloadManifest("Deployment", "vital", "", "", needsA))
-	ns.Apply(podManifest("name: bare, labels: {app: bare}", needsA))
-	awaitPods(t, ns, "web", 2, hasCrashed)
-	bare := awaitPods(t, ns, "bare", 1, hasCrashed)
+	ns.Apply(kube.WorkloadManifest("Deployment", "web", "replicas: 2", "", needsA))
+	ns.Apply(kube.WorkloadManifest("Deployment", "vital", "", "", needsA))
+	ns.Apply(kube.PodManifest("name: bare, labels: {app: bare}", needsA))
+	ns.AwaitPods("web", 2, hasCrashed)
+	bare := ns.AwaitPods("bare", 1, hasCrashed)
 	require.Empty(t, ns.Pods(t, "vital"))
 
 	// The command line needs no operator.
@@ -74,12 +45,12 @@ func TestRecoveryFromAnOutage(t *testing.T) {
 	require.Regexp(t, ns.Name+` +bare +Pod/bare +\w+ +p +Missed`, cluster.Run(t, "../../bin/podsteward", "presets", "-A"))
 
 	upgrade(t)
-	awaitPods(t, ns, "web", 2, runsWith("a"))
-	awaitPods(t, ns, "vital", 1, runsWith("a"))
+	ns.AwaitPods("web", 2, kube.RunsWith("a"))
+	ns.AwaitPods("vital", 1, kube.RunsWith("a"))
 	require.Len(t, ns.Events(t, "Deployment/web", "RepairDeleted"), 2)
 	ns.AwaitEvent("Pod/bare", "RepairRefused", "nothing would recreate it")
-	require.Equal(t, bare, awaitPods(t, ns, "bare", 1, hasCrashed))
-	require.Equal(t, ownFault, awaitPods(t, ns, "own-fault", 1, hasCrashed))
+	require.Equal(t, bare, ns.AwaitPods("bare", 1, hasCrashed))
+	require.Equal(t, ownFault, ns.AwaitPods("own-fault", 1, hasCrashed))
 }
 
 func TestBrokenWebhookCausesNoDeletion(t *testing.T) {
@@ -94,14 +65,14 @@ func TestBrokenWebhookCausesNoDeletion(t *testing.T) {
 	// The API server would go on using the connections that it has.
 	cluster.Run(t, "kubectl", "delete", "pods", "--all", "--namespace=podsteward")
 
-	ns.Apply(workloadManifest("Deployment", "web", "replicas: 2", "", needsA))
-	missed := awaitPods(t, ns, "web", 2, hasCrashed)
+	ns.Apply(kube.WorkloadManifest("Deployment", "web", "replicas: 2", "", needsA))
+	missed := ns.AwaitPods("web", 2, hasCrashed)
 	ns.AwaitEvent("Deployment/web", "RepairRefused", "a dry run of its replacement did not get PodPreset p either")
-	require.Equal(t, missed, awaitPods(t, ns, "web", 2, hasCrashed))
+	require.Equal(t, missed, ns.AwaitPods("web", 2, hasCrashed))
 	require.Empty(t, ns.Events(t, "Deployment/web", "RepairDeleted"))
 
 	pointServiceAt("webhook")
-	awaitPods(t, ns, "web", 2, runsWith("a"))
+	ns.AwaitPods("web", 2, kube.RunsWith("a"))
 }
 
 func TestPresetChangeRollsOutOnceAndAnUpgradeRestartsNothing(t *testing.T) {
@@ -110,12 +81,12 @@ func TestPresetChangeRollsOutOnceAndAnUpgradeRestartsNothing(t *testing.T) {
 	sizes := map[string]int{"Deployment": 2, "StatefulSet": 2, "DaemonSet": 1}
 	awaitAll := func(value string) (uids []types.UID) {
 		for _, kind := range []string{"Deployment", "StatefulSet", "DaemonSet"} {
-			uids = append(uids, awaitPods(t, ns, strings.ToLower(kind), sizes[kind], runsWith(value))...)
+			uids = append(uids, ns.AwaitPods(strings.ToLower(kind), sizes[kind], kube.RunsWith(value))...)
 		}
 		return uids
 	}
 	for kind, spec := range map[string]string{"Deployment": "replicas: 2", "StatefulSet": "replicas: 2", "DaemonSet": ""} {
-		ns.Apply(workloadManifest(kind, strings.ToLower(kind), spec, "", "sleep 600"))
+		ns.Apply(kube.WorkloadManifest(kind, strings.ToLower(kind), spec, "", "sleep 600"))
 	}
 	awaitAll("")
 	ns.Preset("p", always+envA)
@@ -126,7 +97,7 @@ func TestPresetChangeRollsOutOnceAndAnUpgradeRestartsNothing(t *testing.T) {
 	restoreAfter(t)
 	upgrade(t, "logLevel=debug")
 	// Once the new leader has refused this pod, it has looked at all the others too.
-	ns.Apply(podManifest("name: sentinel", "sleep 600"))
+	ns.Apply(kube.PodManifest("name: sentinel", "sleep 600"))
 	ns.Preset("late", `owner: {kind: Pod, name: sentinel}, repair: {missed: Always}, labels: {a: b}`)
 	ns.AwaitEvent("Pod/sentinel", "RepairRefused", "nothing would recreate it")
 
@@ -141,14 +112,14 @@ func TestPresetChangeRollsOutOnceAndAnUpgradeRestartsNothing(t *testing.T) {
 
 func TestHealthyPodThatMissedIsEvicted(t *testing.T) {
 	ns := cluster.NewNamespace(t)
-	ns.Apply(workloadManifest("ReplicaSet", "web", "replicas: 2", "", "sleep 600"))
+	ns.Apply(kube.WorkloadManifest("ReplicaSet", "web", "replicas: 2", "", "sleep 600"))
 	ns.Apply(`{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: web}, spec: {selector: {}, minAvailable: 2}}`)
-	awaitPods(t, ns, "web", 2, isReady)
+	ns.AwaitPods("web", 2, kube.IsReady)
 	ns.Preset("p", `selector: {}, repair: {missed: Always}, `+envA)
 	ns.AwaitEvent("ReplicaSet/web", "RepairRefused", "a PodDisruptionBudget does not allow its eviction now")
 
 	ns.Apply(`{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: web}, spec: {selector: {}, minAvailable: 1}}`)
-	awaitPods(t, ns, "web", 2, runsWith("a"))
+	ns.AwaitPods("web", 2, kube.RunsWith("a"))
 	require.Len(t, ns.Events(t, "ReplicaSet/web", "RepairEvicted"), 2)
 }
 
@@ -157,14 +128,14 @@ func TestChartWithItsDeploymentBeforeItsPreset(t *testing.T) {
 	cluster.Run(t, "helm", "install", "web", "testdata/chart", "--namespace="+ns.Name, "--wait")
 
 	// The preset repairs nothing, so these are the only pods that there ever were.
-	awaitPods(t, ns, "web", 3, runsWith("a"))
+	ns.AwaitPods("web", 3, kube.RunsWith("a"))
 }
 
 func TestPodThatRequiresAPresetStartsWhenItComes(t *testing.T) {
 	ns := cluster.NewNamespace(t)
-	ns.Apply(workloadManifest("ReplicaSet", "web", "", "podsteward.io/requires: p", needsA))
+	ns.Apply(kube.WorkloadManifest("ReplicaSet", "web", "", "podsteward.io/requires: p", needsA))
 	ns.AwaitEvent("ReplicaSet/web", "FailedCreate", "the pod requires PodPreset p, which does not exist")
 
 	ns.Preset("p", `selector: {}, repair: {missed: Never}, `+envA)
-	awaitPods(t, ns, "web", 1, runsWith("a"))
+	ns.AwaitPods("web", 1, kube.RunsWith("a"))
 }

@@ -16,24 +16,24 @@ import (
 func TestStatusAndThePageShowEveryJob(t *testing.T) {
 	t.Parallel()
 	const markup = `<img src=x id=injected>`
-	r := newRollout(t, rolling, allStages)
-	r.deployPlain("1")
+	r := cluster.NewRollout(t, kube.Rolling, kube.AllStages)
+	r.DeployPlain("1")
 	r.Preset("late", "selector: {matchLabels: {app: web}}, env: [{name: A, value: a}]")
-	r.Apply(podManifest("name: crash", `echo "`+markup+`"; exit 1`))
-	r.Apply(kube.Manifest("SyntheticCheck", "c", "once: true, "+scripted(`echo "`+markup+`"; exit 1`)))
-	r.deploy("fail-pre")
-	r.awaitRun(1, v1.HookFailed)
+	r.Apply(kube.PodManifest("name: crash", `echo "`+markup+`"; exit 1`))
+	r.Apply(kube.Manifest("SyntheticCheck", "c", "once: true, "+kube.Scripted(`echo "`+markup+`"; exit 1`)))
+	r.Deploy("fail-pre")
+	r.AwaitHookRun(1, v1.HookFailed)
 	r.AwaitRun("c", 1)
-	r.kubectl("wait", "pod/crash", "--for=jsonpath={.status.containerStatuses[0].restartCount}=2", "--timeout=2m")
+	r.Kubectl("wait", "pod/crash", "--for=jsonpath={.status.containerStatuses[0].restartCount}=2", "--timeout=2m")
 
-	shown, err := r.Try(podsteward, "status", "--namespace", r.Name, "--stuck-for=0")
+	shown, err := r.Try(kube.Podsteward, "status", "--namespace", r.Name, "--stuck-for=0")
 	require.ErrorContains(t, err, "exit status 1")
 	require.Regexp(t, `(?s)^4 problems.*why pod/crash.*checks run c.*hooks status deploy/web.*Degraded PodPreset/late: PodsBehind \(2 pods\)`, shown)
 
 	if _, err := exec.LookPath("chromium"); err != nil && os.Getenv("CI") == "" {
 		t.Skip("the page is tested in chromium, which is not installed")
 	}
-	server := exec.CommandContext(t.Context(), podsteward, "ui", "--namespace", r.Name, "--stuck-for=0", "--port=0") //nolint:gosec // The name is the test's.
+	server := exec.CommandContext(t.Context(), kube.Podsteward, "ui", "--namespace", r.Name, "--stuck-for=0", "--port=0") //nolint:gosec // The name is the test's.
 	stdout, err := server.StdoutPipe()
 	require.NoError(t, err)
 	require.NoError(t, server.Start())

@@ -1,6 +1,8 @@
 package kube
 
 import (
+	"strconv"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
@@ -8,6 +10,11 @@ import (
 
 	v1 "github.com/podsteward/podsteward/api/v1"
 )
+
+// Scripted is the template of a check that runs a shell script.
+func Scripted(script string) string {
+	return `template: {spec: {terminationGracePeriodSeconds: 0, containers: [{name: check, image: "busybox:1", command: [sh, -c, ` + strconv.Quote(script) + `]}]}}`
+}
 
 // Check reads one.
 func (n *Namespace) Check(t require.TestingT, name string) *v1.SyntheticCheck {

@@ -1,4 +1,4 @@
-// Package kube is how the controller tests and the end-to-end tests talk to their cluster.
+// Package kube is how the suites talk to their cluster.
 package kube
 
 import (
@@ -21,6 +21,9 @@ import (
 
 // Chart is the path to the chart from a test's folder.
 const Chart = "../../charts/podsteward"
+
+// Podsteward is the path to the working tree's command line from a test's folder.
+const Podsteward = "../../bin/podsteward"
 
 // Cluster is a cluster, as its admin.
 type Cluster struct {

@@ -52,6 +52,11 @@ func (c *Cluster) In(t testing.TB, name string) *Namespace {
 	return &Namespace{Cluster: c, Name: name, t: t}
 }
 
+// Kubectl runs a command that must succeed.
+func (n *Namespace) Kubectl(args ...string) string {
+	return n.Run(n.t, "kubectl", append([]string{"--namespace", n.Name}, args...)...)
+}
+
 // Reply is the API server's answer to a write.
 type Reply struct {
 	Object   *unstructured.Unstructured

@@ -15,7 +15,7 @@ TOOLS := $(shell test/cluster/tools dir)/bin
 export CGO_ENABLED := 0
 export GOFLAGS += -trimpath
 
-.PHONY: help build image dist demo demo-ui demo-down test test-unit test-compat test-proxy test-controllers bin/controllers.test test-e2e bench chaos lint generate check-generated
+.PHONY: help build image dist demo demo-ui demo-down test test-unit test-compat test-proxy test-controllers bin/controllers.test test-e2e test-upgrade bench chaos lint generate check-generated
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-17s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -64,6 +64,9 @@ test-controllers: bin/controllers.test ## Run the operator against a real API se
 
 test-e2e: build ## Install the chart on a local cluster and test it there; needs root (RUN=regexp, KEEP=1)
 	@test/cluster/suite e2e -test.parallel 5 -test.timeout 20m -test.run '$(RUN)'
+
+test-upgrade: build ## Upgrade from the last release with every job in mid-flight; needs root (RUN=regexp, KEEP=1)
+	@test/cluster/suite upgrade -test.timeout 15m -test.run 'TestUpgrade/$(RUN)'
 
 chaos: ## Run all jobs on a local cluster while things break; needs root (SEEDS="1 2", DURATION=5m, BREAK=hold, KEEP=1)
 	@[[ '$(SEEDS)' =~ ^[0-9\ ]*$$ ]] || { echo 'SEEDS must be whole numbers, as in SEEDS="1 2"' >&2; exit 2; }

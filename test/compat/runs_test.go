@@ -1,7 +1,6 @@
 package compat
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -10,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 func (in installation) testRuns(t *testing.T) {
@@ -19,12 +18,12 @@ func (in installation) testRuns(t *testing.T) {
 		want, command, _ := strings.Cut(line, " ")
 		cmd := podsteward(t, in.home, strings.Fields(command)...)
 		// Some would wait for ever for an operator that is broken.
-		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
-		stop := context.AfterFunc(ctx, func() { _ = cmd.Cancel() })
+		giveUp := time.AfterFunc(time.Minute, func() { _ = cmd.Cancel() })
 		status, stdout, stderr := run(t, cmd)
-		stop()
-		cancel()
-		assert.Equal(t, want, strconv.Itoa(status), "the exit status of podsteward %s\n%s", command, stderr)
+		require.True(t, giveUp.Stop(), "podsteward %s did not end\n%s", command, stderr)
+		if strconv.Itoa(status) != want {
+			t.Errorf("podsteward %s exits with %d, not %s\n%s", command, status, want, stderr)
+		}
 		if strings.HasSuffix(command, "-o json") {
 			offered = append(offered, shown(command, stdout)...)
 		}

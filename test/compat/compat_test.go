@@ -55,7 +55,7 @@ func run(t *testing.T, cmd *exec.Cmd) (status int, stdout, stderr string) {
 }
 
 func read(t require.TestingT, path ...string) string {
-	content, err := os.ReadFile(filepath.Join(path...))
+	content, err := os.ReadFile(filepath.Join(path...)) //nolint:gosec // The path is the test's.
 	require.NoError(t, err)
 	return string(content)
 }

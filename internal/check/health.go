@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
+	"github.com/podsteward/podsteward/internal/kube/condition"
 	"github.com/podsteward/podsteward/internal/kube/text"
 )
 
@@ -40,7 +41,7 @@ func SetHealthy(c *v1.SyntheticCheck, invalid error, now time.Time) {
 	}
 	switch {
 	case invalid != nil:
-		healthy.Status, healthy.Reason, healthy.Message = metav1.ConditionFalse, v1.ReasonInvalid, text.Message(invalid.Error())
+		healthy.Status, healthy.Reason, healthy.Message = metav1.ConditionFalse, v1.ReasonInvalid, invalid.Error()
 	case status.Successes.Consecutive >= int64(max(c.Spec.SuccessThreshold, 1)):
 		healthy.Status, healthy.Reason, healthy.Message = metav1.ConditionTrue, v1.ReasonPassed, ""
 	case failed != nil && (failures >= int64(max(c.Spec.FailureThreshold, 1)) || (healthy.Status == metav1.ConditionFalse && healthy.Reason != v1.ReasonInvalid)):
@@ -48,8 +49,24 @@ func SetHealthy(c *v1.SyntheticCheck, invalid error, now time.Time) {
 	case healthy.Reason == v1.ReasonInvalid:
 		healthy = pending
 	}
-	healthy.ObservedGeneration, healthy.LastTransitionTime = c.Generation, metav1.NewTime(now)
-	meta.SetStatusCondition(&status.Conditions, healthy)
+	condition.Set(&status.Conditions, c.Generation, now, healthy)
+}
+
+// Plan brings the time of the next run and the conditions up to date, and returns when to look again, or zero. That time
+// is worked out only after a run has ended or an edit, so it survives restarts.
+func Plan(c *v1.SyntheticCheck, ended bool, now time.Time) time.Time {
+	if status := &c.Status; ended || status.ObservedGeneration != c.Generation {
+		next, invalid := NextRun(c, now)
+		status.NextRunTime, status.ObservedGeneration = next, c.Generation
+		SetHealthy(c, invalid, now)
+	}
+	stale, next := metav1.Condition{Type: v1.ConditionStale, Status: metav1.ConditionFalse, Reason: v1.ReasonOnTime}, StaleTime(c)
+	if Stale(c, now) {
+		stale.Status, stale.Reason, stale.Message = metav1.ConditionTrue, v1.ReasonOverdue, "The next result is overdue, so the last one may no longer hold"
+		next = now.Add(time.Minute)
+	}
+	condition.Set(&c.Status.Conditions, c.Generation, now, stale)
+	return next
 }
 
 var pending = metav1.Condition{

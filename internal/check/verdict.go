@@ -39,10 +39,6 @@ func Conclude(c *v1.SyntheticCheck, o podrun.Outcome) *v1.CheckRun {
 		run.Reason, run.Errors, run.Log = v1.ReasonCheckFailed, strings.Split(probeFinding(c, o.Pod), "\n"), nil
 	case o.State == podrun.Failed:
 		run.Reason, run.Errors, run.Advice = o.Reason, []string{o.Message}, o.Advice
-		// The pod is about to be deleted.
-		if advice, _, named := strings.Cut(o.Advice, "kubectl logs "); named && c.Spec.KeepPods == 0 {
-			run.Advice = advice + "its last lines are stored with the run, and keepPods would keep all"
-		}
 	case c.Spec.RequireReport || active.RefusedReport != "":
 		run.Reason, run.Errors = v1.ReasonNoReport, []string{"the checker exited with code 0, and no valid report had come from it"}
 		run.Advice = "check that it posts its result to $KH_REPORTING_URL, and that it can reach that"

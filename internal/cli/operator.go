@@ -7,6 +7,7 @@ import (
 	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
 	"k8s.io/klog/v2"
+	"k8s.io/utils/clock"
 	ctrl "sigs.k8s.io/controller-runtime"
 
 	"github.com/podsteward/podsteward/internal/operator"
@@ -31,7 +32,7 @@ func operatorCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return operator.Run(ctrl.SetupSignalHandler(), cluster, options)
+			return operator.Run(ctrl.SetupSignalHandler(), cluster, options, clock.RealClock{})
 		},
 	}
 	options.AddFlags(cmd.Flags())

@@ -7,7 +7,9 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"k8s.io/utils/clock"
 
+	"github.com/podsteward/podsteward/internal/cluster/evidence"
 	"github.com/podsteward/podsteward/internal/diagnose"
 	"github.com/podsteward/podsteward/internal/kube/text"
 	"github.com/podsteward/podsteward/internal/query"
@@ -38,7 +40,7 @@ run next. The exit status is 0 if nothing is wrong, 1 if something is, and 2 if 
 				return err
 			}
 			meter := newMeter(cmd.ErrOrStderr())
-			o, err := query.Take(cmd.Context(), why.Question{Reader: reader, Namespace: namespace, StuckFor: &stuckFor, Progress: meter.show})
+			o, err := query.Take(cmd.Context(), why.Question{Scope: evidence.Scope{Reader: reader, Namespace: namespace, Progress: meter.show}, Clock: clock.RealClock{}, StuckFor: &stuckFor})
 			if meter.clear(); err != nil {
 				return err
 			}

@@ -10,8 +10,10 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"k8s.io/utils/clock"
 	ctrl "sigs.k8s.io/controller-runtime"
 
+	"github.com/podsteward/podsteward/internal/cluster/evidence"
 	"github.com/podsteward/podsteward/internal/cluster/logs"
 	"github.com/podsteward/podsteward/internal/diagnose"
 	"github.com/podsteward/podsteward/internal/query/why"
@@ -44,7 +46,7 @@ that address on this machine sees what you may see.`,
 				return fmt.Errorf("%w; choose another with --port", err)
 			}
 			page := &ui.Server{
-				Question:  why.Question{Reader: opened.Reader, Logs: logs.Reader{Pods: opened.core}.Tail, Namespace: opened.namespace, StuckFor: &stuckFor},
+				Question:  why.Question{Scope: evidence.Scope{Reader: opened.Reader, Namespace: opened.namespace}, Clock: clock.RealClock{}, Logs: logs.Reader{Pods: opened.core}.Tail, StuckFor: &stuckFor},
 				Discovery: opened.discovery,
 				KindOf:    opened.anyKind,
 			}

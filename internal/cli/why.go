@@ -7,8 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/utils/clock"
 
 	"github.com/podsteward/podsteward/internal/cluster/dump"
+	"github.com/podsteward/podsteward/internal/cluster/evidence"
 	"github.com/podsteward/podsteward/internal/cluster/logs"
 	"github.com/podsteward/podsteward/internal/diagnose"
 	"github.com/podsteward/podsteward/internal/query/why"
@@ -45,7 +47,7 @@ The exit status is 0 if nothing is stuck, 1 if something is, and 2 if the comman
 				return err
 			}
 			meter := newMeter(cmd.ErrOrStderr())
-			q := why.Question{Reader: opened.Reader, Namespace: opened.namespace, Progress: meter.show}
+			q := why.Question{Scope: evidence.Scope{Reader: opened.Reader, Namespace: opened.namespace, Progress: meter.show}, Clock: clock.RealClock{}}
 			if opened.core != nil {
 				q.Logs = logs.Reader{Pods: opened.core}.Tail
 			} else {

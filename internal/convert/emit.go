@@ -7,13 +7,12 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/podsteward/podsteward/internal/kube/manifest"
+	"github.com/podsteward/podsteward/internal/kube/scheme"
 )
 
 type printed struct {
@@ -23,13 +22,8 @@ type printed struct {
 
 type identity struct{ kind, namespace, name string }
 
-type kubeObject interface {
-	metav1.Object
-	runtime.Object
-}
-
 // emit adds a converted object. Objects of two foreign kinds may have had the same name.
-func (c *conversion) emit(kind schema.GroupVersionKind, object kubeObject) error {
+func (c *conversion) emit(kind schema.GroupVersionKind, object scheme.Object) error {
 	id := identity{kind.Kind, object.GetNamespace(), object.GetName()}
 	if other := c.sources[id]; other != nil && id.name != "" && other.GroupVersionKind().GroupKind() != c.source.GroupVersionKind().GroupKind() {
 		id.name += "-" + strings.ToLower(c.source.Kind)

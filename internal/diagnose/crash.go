@@ -53,13 +53,13 @@ func (s *subject) crash(c container, end *corev1.ContainerStateTerminated, run R
 }
 
 func (s *subject) whyEnded(c container, end *corev1.ContainerStateTerminated, run Run) *Finding {
-	logs := "kubectl logs -n ${namespace} ${pod} -c ${container}"
+	logs := logsCommand
 	if run == PreviousRun {
 		logs += " --previous"
 	}
 	if end == nil {
 		return cmp.Or(s.killedByProbe(c, &corev1.ContainerStateTerminated{ExitCode: exitKilled}),
-			s.state(ApplicationCrash, c.Name, crashLoop, "container "+c.Name+" keeps exiting", "read its log: "+logs))
+			s.state(ApplicationCrash, c.Name, crashLoop, "container "+c.Name+" keeps exiting", "read its log: "+cmp.Or(s.LogAt, logs)))
 	}
 
 	exited := fmt.Sprintf("container %s exited with code %d", c.Name, end.ExitCode)
@@ -89,7 +89,7 @@ func (s *subject) whyEnded(c container, end *corev1.ContainerStateTerminated, ru
 		return f
 	}
 
-	cause, advice := ApplicationCrash, "read its log: "+logs
+	cause, advice := ApplicationCrash, "read its log: "+cmp.Or(s.LogAt, logs)
 	switch end.ExitCode {
 	case 0:
 		advice = "keep a process in the foreground of container ${container}, or run ${workload} as a Job; " + advice
@@ -107,6 +107,8 @@ func (s *subject) whyEnded(c container, end *corev1.ContainerStateTerminated, ru
 	f.Evidence = []string{end.Message}
 	return f
 }
+
+const logsCommand = "kubectl logs -n ${namespace} ${pod} -c ${container}"
 
 func lastLine(log string) string {
 	log = strings.TrimSpace(log)

@@ -17,8 +17,8 @@ const refusalLasts = 1000*time.Second + eventLag
 
 // Creation is what is known of a controller whose pods may be refused.
 type Creation struct {
-	// Maker is empty if the controller could not be read.
-	Maker
+	// Workload is empty if the controller could not be read.
+	Workload
 	Namespace string
 	// Owner is the topmost controller, as Kind/name.
 	Owner string

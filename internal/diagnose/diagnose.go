@@ -28,6 +28,8 @@ type Case struct {
 	Node   *Node
 	// Missed has the presets that select the pod and that it lacks.
 	Missed []Preset
+	// LogAt says where the log can be read, if kubectl logs will not do.
+	LogAt string
 	// Rules are the user's own.
 	Rules []Rule
 	// Log has the last lines of the run that an earlier finding's LogOf named.

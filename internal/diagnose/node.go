@@ -48,3 +48,13 @@ func (s *subject) nodeDown() *Finding {
 	}
 	return f
 }
+
+// TrimNode keeps what diagnosis reads of a node.
+func TrimNode(node *corev1.Node) *corev1.Node {
+	trimmed := &corev1.Node{}
+	trimmed.Name, trimmed.UID, trimmed.ResourceVersion = node.Name, node.UID, node.ResourceVersion
+	if ready := NodeOf(node); ready != nil {
+		trimmed.Status.Conditions = []corev1.NodeCondition{corev1.NodeCondition(*ready)}
+	}
+	return trimmed
+}

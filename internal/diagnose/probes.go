@@ -38,7 +38,7 @@ func (s *subject) running(c container) *Finding {
 func (s *subject) probing(c container, started time.Time) *Finding {
 	if c.init {
 		f := slow(s.state(InitContainerRunning, c.Name, "PodInitializing", "init container "+c.Name+" has not finished",
-			"see what it is waiting for: kubectl logs -n ${namespace} ${pod} -c ${container}"))
+			"see what it is waiting for: "+cmp.Or(s.LogAt, logsCommand)))
 		f.LogOf = CurrentRun
 		return f
 	}

@@ -16,7 +16,7 @@ import (
 	v1 "github.com/podsteward/podsteward/api/v1"
 	"github.com/podsteward/podsteward/internal/cluster/informer"
 	"github.com/podsteward/podsteward/internal/cluster/runner"
-	"github.com/podsteward/podsteward/internal/controller/podwatch"
+	"github.com/podsteward/podsteward/internal/diagnose"
 	"github.com/podsteward/podsteward/internal/hook"
 )
 
@@ -58,11 +58,12 @@ func cacheOptions(namespace string) cache.Options {
 func trim(object runtime.Object) runtime.Object {
 	switch o := object.(type) {
 	case *corev1.Node:
-		return podwatch.TrimNode(o)
+		return diagnose.TrimNode(o)
 	case *metav1.PartialObjectMetadata:
 		// Annotations often hold a copy of the whole object.
 		hooks := hook.NameOf(o)
-		if o.Annotations = nil; hooks != "" {
+		o.Annotations = nil
+		if hooks != "" {
 			o.Annotations = map[string]string{v1.HooksAnnotation: hooks}
 		}
 	}

@@ -11,7 +11,6 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 	coordinationv1 "k8s.io/api/coordination/v1"
-	"k8s.io/utils/clock"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
@@ -54,13 +53,18 @@ func (s *shared) addChecks(ctx context.Context) error {
 }
 
 func (s *shared) checkServer() *manager.Server {
-	reports := &checkreport.Reports{Client: s.manager.GetClient(), Live: s.manager.GetAPIReader(), Clock: clock.RealClock{}}
+	reports := &checkreport.Reports{Client: s.manager.GetClient(), Publisher: s.publisher, Clock: s.clock}
 	page := func(w http.ResponseWriter, request *http.Request) {
-		if view, err := s.viewChecks(request.Context()); err != nil {
+		view, err := s.viewChecks(request.Context())
+		page, encodingErr := view.Page(request.URL.Query().Get("namespace"))
+		if err := errors.Join(err, encodingErr); err != nil {
 			http.Error(w, err.Error(), http.StatusServiceUnavailable)
-		} else {
-			view.ServeHTTP(w, request)
+			return
 		}
+		// It is 200 whatever the verdicts.
+		w.Header().Set("Content-Type", "application/json; charset=utf-8")
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		_, _ = w.Write(append(page, '\n')) //nolint:gosec // It is JSON, and is served as that.
 	}
 	mux := http.NewServeMux()
 	mux.Handle("/check", reports)
@@ -84,7 +88,7 @@ func (s *shared) viewChecks(ctx context.Context) (kuberhealthy.View, error) {
 	slices.SortFunc(checks.Items, func(a, b v1.SyntheticCheck) int {
 		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 	})
-	view := kuberhealthy.View{Format: s.Checks.Format, Checks: checks.Items, Now: time.Now()}
+	view := kuberhealthy.View{Format: s.Checks.Format, Checks: checks.Items, Now: s.clock.Now()}
 	select {
 	case <-s.manager.Elected():
 		view.Leader, view.Leading = s.publisher.Instance, true

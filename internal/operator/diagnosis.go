@@ -1,9 +1,10 @@
 package operator
 
 import (
-	"k8s.io/utils/clock"
+	"k8s.io/apimachinery/pkg/util/cache"
 
 	"github.com/podsteward/podsteward/internal/controller/podwatch"
+	"github.com/podsteward/podsteward/internal/state"
 )
 
 func (s *shared) addDiagnosis() error {
@@ -11,8 +12,10 @@ func (s *shared) addDiagnosis() error {
 		return nil
 	}
 	controller := &podwatch.Controller{
-		StuckFor: s.StuckFor, Client: s.manager.GetClient(), Live: s.manager.GetAPIReader(), Clock: clock.RealClock{},
-		Owners: s.presets.Owners, Census: s.census, Pods: s.pods, Events: s.events, Publisher: s.publisher,
+		StuckFor: s.StuckFor, Clock: s.clock, Publisher: s.publisher, Evidence: &state.Evidence{
+			Cached: s.manager.GetClient(), Live: s.manager.GetAPIReader(), Owners: s.presets.Owners, Pods: s.pods, Events: s.events, Coverage: s.census,
+			Workloads: cache.NewExpiringWithClock(s.clock),
+		},
 	}
 	return controller.Register(s.manager)
 }

@@ -61,11 +61,14 @@ func newManager(ctx context.Context, cluster *rest.Config, o Options, holder *ce
 	}
 
 	// Every replica needs these to serve the webhooks, leader or not.
-	watched := []client.Object{
-		&admissionv1.MutatingWebhookConfiguration{}, &admissionv1.ValidatingWebhookConfiguration{}, namespaces.Metadata(),
+	watched := []client.Object{&admissionv1.MutatingWebhookConfiguration{}, &admissionv1.ValidatingWebhookConfiguration{}}
+	if o.PresetsEnabled {
+		watched = append(watched, namespaces.Metadata())
 	}
-	for _, kind := range owners.Watched {
-		watched = append(watched, owners.Metadata(kind))
+	if o.watchesPods() {
+		for _, kind := range owners.Watched {
+			watched = append(watched, owners.Metadata(kind))
+		}
 	}
 	for _, object := range watched {
 		if _, err := manager.GetCache().GetInformer(ctx, object); err != nil {

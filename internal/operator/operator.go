@@ -21,7 +21,7 @@ import (
 )
 
 // Run runs one replica until the context ends, and then for the shutdown delay.
-func Run(ctx context.Context, cluster *rest.Config, o Options) error {
+func Run(ctx context.Context, cluster *rest.Config, o Options, clock clock.Clock) error {
 	endpoint, err := o.endpoint()
 	if err := errors.Join(o.validate(), err); err != nil {
 		return err
@@ -36,25 +36,27 @@ func Run(ctx context.Context, cluster *rest.Config, o Options) error {
 	ctx, cancel := outlast(ctx, o.ShutdownDelay)
 	defer cancel()
 
-	holder := &certs.Holder{Host: endpoint.Host()}
+	holder := &certs.Holder{Host: endpoint.Host(), Clock: clock}
 	manager, err := newManager(ctx, cluster, o, holder, stopping)
 	if err != nil {
 		return err
 	}
-	jobs, err := share(ctx, manager, o)
+	jobs, err := share(ctx, manager, o, clock)
 	if err != nil {
 		return err
 	}
 	presets := jobs.presets
 	registrar := &registration.Registrar{
-		Client: manager.GetClient(), Live: manager.GetAPIReader(), Clock: clock.RealClock{}, Catalog: presets,
-		Name: name, Secret: types.NamespacedName{Namespace: o.Namespace, Name: secretName}, Endpoint: endpoint, Exempt: o.exempt(),
+		Client: manager.GetClient(), Live: manager.GetAPIReader(), Clock: clock, Catalog: presets,
+		Name: name, Endpoint: endpoint, Exempt: o.exempt(),
 		Presets: o.PresetsEnabled, Hooks: o.HooksEnabled,
 	}
 	rotator := &certs.Rotator{
-		Client: manager.GetClient(), Clock: clock.RealClock{}, Secret: registrar.Secret, Holder: holder, Trusted: registrar.Trusted,
+		Client: manager.GetClient(), Clock: clock, Secret: types.NamespacedName{Namespace: o.Namespace, Name: secretName},
+		Holder: holder, Trusted: registrar.Trusted,
 		Policy: certs.Policy{Host: endpoint.Host(), Lifetime: o.CertificateLifetime},
 	}
+	registrar.Bundle = rotator.Bundle
 	err = errors.Join(
 		holder.Watch(ctx, manager.GetCache()),
 		rotator.Register(manager),
@@ -76,7 +78,7 @@ func Run(ctx context.Context, cluster *rest.Config, o Options) error {
 }
 
 // registered passes once this replica can answer and the API server would trust it, so that helm --wait means that
-// presets work. It does not fail again: a replica that is taken out of the Service mends nothing.
+// presets work. It does not fail again: a replica that is taken out of the Service fixes nothing.
 func registered(presets *state.Presets, holder *certs.Holder, registrar *registration.Registrar) healthz.Checker {
 	var passed atomic.Bool
 	return func(request *http.Request) error {

@@ -82,7 +82,7 @@ func (o *Options) AddFlags(flags *pflag.FlagSet) {
 
 	flags.BoolVar(&o.PresetsEnabled, "presets", true, "Inject presets; with false, repair is off too")
 	flags.BoolVar(&o.RepairEnabled, "repair", true, "Replace pods that are behind, as their presets ask")
-	flags.BoolVar(&o.Repair.DryRun, "repair-dry-run", false, "Only tell in Events what repair would do")
+	flags.BoolVar(&o.Repair.DryRun, "repair-dry-run", false, "Only report in Events what repair would do")
 	flags.DurationVar(&o.Repair.FailingAfter, "repair-failing-after", 5*time.Minute, "How long a pod may be unready or in init before it counts as failing")
 	flags.DurationVar(&o.Repair.OwnerInterval, "repair-owner-interval", 10*time.Second, "The least time between two removals from one workload")
 	flags.IntVar(&o.Repair.PodsPerMinute, "repair-pods-per-minute", 20, "The most pods to remove in any minute, in the whole cluster")
@@ -153,4 +153,9 @@ func (o *Options) endpoint() (registration.Endpoint, error) {
 	}
 	endpoint.URL = parsed
 	return endpoint, nil
+}
+
+// watchesPods reports whether a job is on that needs to know every pod and its owners.
+func (o *Options) watchesPods() bool {
+	return o.PresetsEnabled || o.DiagnosisEnabled || o.RetentionEnabled
 }

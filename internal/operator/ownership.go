@@ -7,10 +7,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation"
-	"k8s.io/client-go/discovery"
-	"k8s.io/client-go/rest"
-	"k8s.io/client-go/util/flowcontrol"
-	"k8s.io/utils/clock"
 
 	"github.com/podsteward/podsteward/internal/controller/registration"
 	"github.com/podsteward/podsteward/internal/controller/retention"
@@ -30,14 +26,8 @@ func (s *shared) addOwnerGuard(ctx context.Context, registrar *registration.Regi
 		}
 		registrar.Guarded = append(registrar.Guarded, resource)
 	}
-	config := rest.CopyConfig(s.manager.GetConfig())
-	config.Timeout = admission.Timeout
-	served, err := discovery.NewDiscoveryClientForConfig(config)
-	if err != nil {
-		return err
-	}
-	lookout, err := ownerguard.NewLookout(ctx, s.manager.GetCache(), s.manager.GetAPIReader(), served)
-	guard := &ownerguard.Guard{Lookout: lookout, Publisher: s.publisher, Refuse: s.OwnerGuard.Refuse, Events: flowcontrol.NewTokenBucketPassiveRateLimiter(1, 50)}
+	lookup, err := ownerguard.NewLookup(ctx, s.manager.GetCache(), s.kinds, s.clock)
+	guard := &ownerguard.Guard{Lookup: lookup, Publisher: s.publisher, Refuse: s.OwnerGuard.Refuse}
 	s.manager.GetWebhookServer().Register(admission.OwnerGuardPath, webhook.Reviewer(guard.Review))
 	return err
 }
@@ -47,7 +37,7 @@ func (s *shared) addRetention() error {
 		return nil
 	}
 	controller := &retention.Controller{
-		PodsPerMinute: s.RetentionPodsPerMinute, Client: s.manager.GetClient(), Live: s.manager.GetAPIReader(), Clock: clock.RealClock{},
+		PodsPerMinute: s.RetentionPodsPerMinute, Client: s.manager.GetClient(), Live: s.kinds, Clock: s.clock,
 		Catalog: s.presets, Pods: s.pods, Publisher: s.publisher,
 	}
 	return controller.Register(s.manager)

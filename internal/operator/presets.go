@@ -5,7 +5,6 @@ import (
 	"errors"
 
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/utils/clock"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
 	"github.com/podsteward/podsteward/internal/cluster/dryrun"
@@ -27,7 +26,7 @@ func (s *shared) addPresets(ctx context.Context, registrar *registration.Registr
 	manager := s.manager
 	recorder := manager.GetEventRecorder(v1.EventSource)
 	validator := &dryrun.Validator{Client: manager.GetClient(), Namespace: s.Namespace}
-	reporter := inject.NewReporter(manager.GetClient(), recorder, s.presets.Owners)
+	reporter := inject.NewReporter(s.publisher, s.presets.Owners, s.clock)
 
 	injector := &inject.Injector{Catalog: s.presets, Reporter: reporter}
 	guard := &presetguard.Guard{Validator: validator, Catalog: s.presets, Reserve: registrar.Reserve}
@@ -35,7 +34,7 @@ func (s *shared) addPresets(ctx context.Context, registrar *registration.Registr
 	manager.GetWebhookServer().Register(admission.PresetGuardPath, webhook.Reviewer(guard.Review))
 
 	status := &presetcontroller.Controller{
-		Client: manager.GetClient(), Clock: clock.RealClock{}, Events: recorder, Catalog: s.presets,
+		Client: manager.GetClient(), Clock: s.clock, Events: recorder, Catalog: s.presets,
 		Census: s.census, Validator: validator, Registrar: registrar,
 	}
 	var err error
@@ -52,7 +51,7 @@ func (s *shared) addRepair(status *presetcontroller.Controller) error {
 		return repair.Halts(ctx, s.manager.GetClient(), ledger, p)
 	}
 	controller := &repair.Controller{
-		Options: s.Repair, Client: s.manager.GetClient(), Live: s.manager.GetAPIReader(), Clock: clock.RealClock{},
+		Options: s.Repair, Client: s.manager.GetClient(), Live: s.manager.GetAPIReader(), Clock: s.clock,
 		Catalog: s.presets, Census: s.census, Pods: s.pods, Ledger: ledger, Publisher: s.publisher,
 	}
 	return controller.Register(s.manager)

@@ -10,28 +10,32 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/utils/clock"
 	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/podsteward/podsteward/internal/cluster/catalog"
+	"github.com/podsteward/podsteward/internal/cluster/kinds"
 	"github.com/podsteward/podsteward/internal/cluster/logs"
 	"github.com/podsteward/podsteward/internal/cluster/runner"
 	"github.com/podsteward/podsteward/internal/publish"
 	"github.com/podsteward/podsteward/internal/state"
 )
 
-// shared is what the jobs have in common, so that each kind is watched once.
+// shared is what the jobs have in common, so that each kind is watched once. A watch runs only if a job needs it.
 type shared struct {
 	Options
 	manager ctrl.Manager
-	presets *state.Presets
-	census  *state.Coverage
-	pods    *state.Pods
-	// events runs only if a job needs it.
+	clock   clock.Clock
+	// kinds reads owners of any kind.
+	kinds     *kinds.Cache
+	presets   *state.Presets
+	census    *state.Coverage
+	pods      *state.Pods
 	events    *state.Events
 	publisher *publish.Publisher
 	runner    *runner.Runner
 }
 
-func share(ctx context.Context, manager ctrl.Manager, o Options) (*shared, error) {
+func share(ctx context.Context, manager ctrl.Manager, o Options, clock clock.Clock) (*shared, error) {
 	config := rest.CopyConfig(manager.GetConfig())
 	config.ContentType = runtime.ContentTypeProtobuf
 	core, err := corev1client.NewForConfigAndClient(config, manager.GetHTTPClient())
@@ -44,17 +48,24 @@ func share(ctx context.Context, manager ctrl.Manager, o Options) (*shared, error
 	if err := errors.Join(podsErr, eventsErr, err); err != nil {
 		return nil, err
 	}
-	presets := &state.Presets{Catalog: catalog.New(manager.GetCache(), manager.GetAPIReader(), o.exempt())}
+	served := kinds.NewCache(manager.GetConfig(), client.Options{Scheme: manager.GetScheme(), HTTPClient: manager.GetHTTPClient()}, clock)
+	presets := &state.Presets{Catalog: catalog.New(manager.GetCache(), served, o.exempt())}
 	s := &shared{
-		Options: o, manager: manager, presets: presets, census: state.NewCoverage(presets, pods, manager.GetAPIReader()), pods: pods, events: events,
-		publisher: publish.New(manager.GetClient(), manager.GetAPIReader(), clock.RealClock{}, instance, events.In),
+		Options: o, manager: manager, clock: clock, kinds: served, presets: presets, census: state.NewCoverage(presets, pods, manager.GetAPIReader()), pods: pods, events: events,
+		publisher: publish.New(manager.GetClient(), manager.GetAPIReader(), clock, instance, events.In),
 	}
 	if o.Checks.Enabled || o.HooksEnabled {
-		s.runner = &runner.Runner{Client: manager.GetClient(), Live: manager.GetAPIReader(), Clock: clock.RealClock{}, Events: events.In, Logs: logs.Reader{Pods: core}}
+		s.runner = &runner.Runner{Client: manager.GetClient(), Live: manager.GetAPIReader(), Clock: clock, Events: events.In, Logs: logs.Reader{Pods: core}}
 		err = runner.Index(ctx, manager.GetCache())
 	}
 	if o.DiagnosisEnabled || s.runner != nil {
 		err = errors.Join(err, manager.Add(events))
 	}
-	return s, errors.Join(err, manager.Add(pods))
+	if o.watchesPods() {
+		err = errors.Join(err, manager.Add(pods))
+	}
+	if o.watchesPods() || o.OwnerGuard.Enabled {
+		err = errors.Join(err, manager.Add(served))
+	}
+	return s, err
 }

@@ -63,12 +63,12 @@ func (l Link) Advice(child *Object) string {
 	return "correct or remove the reference"
 }
 
-// Consequence says what the collector will do with an object that has a faulty reference.
-func (f Fate) Consequence() string {
-	return map[Fate]string{
-		Deleted:        "the garbage collector will delete this object",
-		NeverCollected: "the garbage collector will never delete this object, even when its owners have gone",
-		Kept:           "the garbage collector will drop the reference, and keep this object for its other owner",
-		UnknownFate:    "the garbage collector will delete this object unless another of its owners exists",
+// Consequence says what the collector "will" or "would" do with an object that has a faulty reference.
+func (f Fate) Consequence(will string) string {
+	return "the garbage collector " + will + " " + map[Fate]string{
+		Deleted:        "delete this object",
+		NeverCollected: "never delete this object, even when its owners have gone",
+		Kept:           "drop the reference, and keep this object for its other owner",
+		UnknownFate:    "delete this object unless another of its owners exists",
 	}[f]
 }

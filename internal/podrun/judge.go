@@ -32,8 +32,8 @@ type Outcome struct {
 	// Reason, Message and Advice say why it failed or, while it runs, what keeps it from starting.
 	Reason, Message, Advice string
 	Log                     []string
-	// Ended is when it stopped running. Until then, Wake is when to look again even if the pod has not changed.
-	Ended, Wake time.Time
+	// Ended is when it stopped running. Until then, Next is when to look again even if the pod has not changed.
+	Ended, Next time.Time
 }
 
 // Poll is for a pod that has not started, whose troubles show only in Events.
@@ -57,7 +57,7 @@ func Judge(run Run, c diagnose.Case) Outcome {
 		return o
 	}
 
-	c.Pod = mainOnly(pod)
+	c.Pod, c.Owner, c.LogAt = mainOnly(pod), run.Workload, run.LogAt
 	f := diagnose.Diagnose(c)
 	if f != nil && (main.Terminated != nil || kubepod.Finished(pod) || (main.Running == nil && (!f.Slow || late))) {
 		o.Reason, o.Message, o.Advice = string(f.Cause), f.Message, f.Advice
@@ -76,9 +76,9 @@ func Judge(run Run, c diagnose.Case) Outcome {
 	case main.Terminated != nil, kubepod.Finished(pod), o.Reason != "" && c.Now.Sub(f.Since.Time) >= run.Patience:
 		o.State, o.Reason, o.Message = Failed, cmp.Or(o.Reason, string(diagnose.Unknown)), cmp.Or(o.Message, "the pod has failed")
 	case main.Running != nil:
-		o.Wake = run.Deadline.Time
+		o.Next = run.Deadline.Time
 	default:
-		o.Wake = slices.MinFunc([]time.Time{c.Now.Add(Poll), run.Deadline.Time}, time.Time.Compare)
+		o.Next = slices.MinFunc([]time.Time{c.Now.Add(Poll), run.Deadline.Time}, time.Time.Compare)
 	}
 	return o
 }

@@ -46,7 +46,7 @@ func TestJudge(t *testing.T) {
 			o := Judge(run, diagnose.Case{Pod: pod, Now: start.Add(time.Duration(test.at) * time.Second)})
 			require.Equal(t, test.state, o.State, o.Message)
 			require.Equal(t, test.reason, o.Reason, o.Message)
-			require.Equal(t, test.state == Running, !o.Wake.IsZero())
+			require.Equal(t, test.state == Running, !o.Next.IsZero())
 		})
 	}
 }

@@ -19,6 +19,8 @@ type Run struct {
 	Owner metav1.Object
 	// Workload is what advice tells the user to change, as Kind/name.
 	Workload string
+	// LogAt says where the log can be read, if the pod is not going to be kept.
+	LogAt string
 	// Patience is how long a fault may keep the pod from starting.
 	Patience time.Duration
 }

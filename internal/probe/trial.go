@@ -14,10 +14,12 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/rest"
+	"k8s.io/utils/clock"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/podsteward/podsteward/checkclient"
 	"github.com/podsteward/podsteward/internal/check"
+	"github.com/podsteward/podsteward/internal/cluster/evidence"
 	"github.com/podsteward/podsteward/internal/kube/scheme"
 	"github.com/podsteward/podsteward/internal/query/why"
 )
@@ -97,7 +99,7 @@ func (t *trial) await(ctx context.Context, goal string, step func(context.Contex
 
 // diagnose returns the faults of the workload's pods. At the end, the slow ones count too.
 func (t *trial) diagnose(ctx context.Context, atEnd bool) error {
-	answer, _ := why.Ask(ctx, why.Question{Reader: t.client, Namespace: t.meta.Namespace, Selector: labels.SelectorFromSet(t.meta.Labels), StuckFor: new(stuckFor)})
+	answer, _ := why.Ask(ctx, why.Question{Scope: evidence.Scope{Reader: t.client, Namespace: t.meta.Namespace, Selector: labels.SelectorFromSet(t.meta.Labels)}, Clock: clock.RealClock{}, StuckFor: new(stuckFor)})
 	var faults []error
 	for _, trouble := range append(answer.Items, answer.Young...) {
 		if due := !trouble.Slow && !trouble.Due(stuckFor).After(answer.Now); due || atEnd {

@@ -37,6 +37,8 @@ type Event struct {
 	// Key tells apart the lasting things that one object may have under one reason. Since is when this one began.
 	Key   string
 	Since time.Time
+	// Throttled marks one that others can cause at any rate, about ever new objects. Past a rate, those are dropped.
+	Throttled bool
 	// Counter, unless it is nil, counts the Event if that is no repeat.
 	Counter prometheus.Counter
 }
@@ -82,6 +84,10 @@ func (p *Publisher) Event(ctx context.Context, e Event) error {
 }
 
 func (p *Publisher) create(ctx context.Context, e Event) error {
+	accepted := !e.Throttled || p.throttle.TryAccept()
+	if !accepted {
+		return nil
+	}
 	log := ctrl.LoggerFrom(ctx).WithValues("reason", e.Reason, "about", e.About.Kind+"/"+e.About.Name, "in", e.About.Namespace)
 	log.Info(e.Note)
 	if e.Counter != nil {
@@ -96,7 +102,8 @@ func (p *Publisher) create(ctx context.Context, e Event) error {
 	if e.Key != "" {
 		object.Annotations = map[string]string{event.KeyAnnotation: e.key()}
 	}
-	ctx, cancel := finishing(ctx)
+	// What has been done is recorded even if the replica is shutting down.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 	defer cancel()
 	err := p.client.Create(ctx, object)
 	// A namespace that is being deleted takes no Events, and needs none.
@@ -105,11 +112,6 @@ func (p *Publisher) create(ctx context.Context, e Event) error {
 	}
 	log.Error(err, "Could not write an Event")
 	return err
-}
-
-// finishing lets the record of what has been done be written even if the replica is shutting down.
-func finishing(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 }
 
 // About refers to an object.

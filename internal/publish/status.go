@@ -46,8 +46,6 @@ func (s *Status) Write(ctx context.Context, events ...Event) error {
 // Amend adds a fact that cannot be worked out again, such as a checker's report. It reads the named object, calls
 // change and writes, and starts over after a conflict.
 func (p *Publisher) Amend(ctx context.Context, object client.Object, change func() error) error {
-	ctx, cancel := finishing(ctx)
-	defer cancel()
 	return retry.RetryOnConflict(wait.Backoff{Steps: 10, Duration: 10 * time.Millisecond, Factor: 1.5}, func() error {
 		if err := p.live.Get(ctx, client.ObjectKeyFromObject(object), object); err != nil {
 			return err

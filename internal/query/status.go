@@ -4,7 +4,6 @@ package query
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -51,7 +50,7 @@ const maxActions = 20
 
 // Take goes on without a job that is not installed or may not be read, and says so.
 func Take(ctx context.Context, q why.Question) (*Overview, error) {
-	o, in := &Overview{Now: time.Now(), Namespace: q.Namespace}, client.InNamespace(q.Namespace)
+	o, in := &Overview{Now: q.Clock.Now(), Namespace: q.Namespace}, client.InNamespace(q.Namespace)
 	var answer why.Answer
 	var covered presets.Report
 	var runs []v1.HookRun
@@ -109,7 +108,7 @@ func Take(ctx context.Context, q why.Question) (*Overview, error) {
 }
 
 func (o *Overview) addAction(e *corev1.Event) error {
-	if strings.HasPrefix(e.Reason, "Repair") || slices.Contains([]string{v1.ReasonPodsRemoved, v1.ReasonBadOwnerReference, v1.ReasonRolloutReverted}, e.Reason) {
+	if e.Action == "Repair" || slices.Contains([]string{v1.ReasonPodsRemoved, v1.ReasonBadOwnerReference, v1.ReasonRolloutReverted}, e.Reason) {
 		o.Actions = append(o.Actions, Action{e.Namespace, event.FromCore(e)})
 	}
 	return nil

@@ -10,9 +10,11 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"k8s.io/utils/clock"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/podsteward/podsteward/internal/cluster/dump"
+	"github.com/podsteward/podsteward/internal/cluster/evidence"
 	"github.com/podsteward/podsteward/internal/kube/manifest"
 	"github.com/podsteward/podsteward/internal/kube/scheme"
 	"github.com/podsteward/podsteward/internal/query/why"
@@ -34,7 +36,7 @@ func stuckPods(t *testing.T, n int) *Server {
 	}
 	objects, err := manifest.Parse("pods", []byte(pods.String()))
 	require.NoError(t, err)
-	return &Server{Question: why.Question{Reader: dump.New(objects, scheme.New())}}
+	return &Server{Question: why.Question{Scope: evidence.Scope{Reader: dump.New(objects, scheme.New())}, Clock: clock.RealClock{}}}
 }
 
 func TestThousandsOfStuckPodsComeAPageAtATime(t *testing.T) {
@@ -58,7 +60,7 @@ func (unreachable) List(context.Context, client.ObjectList, ...client.ListOption
 }
 
 func TestWhatCannotBeShownIsSaid(t *testing.T) {
-	s := &Server{Question: why.Question{Reader: unreachable{}}}
+	s := &Server{Question: why.Question{Scope: evidence.Scope{Reader: unreachable{}}, Clock: clock.RealClock{}}}
 	for request, want := range map[string]string{
 		"GET http://127.0.0.1:1/":                      "502 connection refused",
 		"GET http://127.0.0.1:1/?namespace=../secrets": "400 is not the name of a namespace",

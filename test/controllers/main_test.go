@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"k8s.io/klog/v2"
+	"k8s.io/utils/clock"
 	ctrl "sigs.k8s.io/controller-runtime"
 
 	"github.com/podsteward/podsteward/internal/operator"
@@ -81,7 +82,7 @@ func runOperator(t *testing.T, args ...string) (stop func()) {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		assert.NoError(t, operator.Run(ctx, config, options))
+		assert.NoError(t, operator.Run(ctx, config, options, clock.RealClock{}))
 	}()
 	stop = func() { cancel(); <-done }
 	t.Cleanup(stop)

@@ -8,8 +8,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/utils/clock"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
+	"github.com/podsteward/podsteward/internal/cluster/evidence"
 	"github.com/podsteward/podsteward/internal/query/why"
 	"github.com/podsteward/podsteward/test/kube"
 )
@@ -136,7 +138,7 @@ func TestRefusedPodsAndMissedPresets(t *testing.T) {
 	ns.AwaitWatch("w", v1.ConditionDegraded, "ApplicationCrash")
 	ns.Preset("db", "selector: {}, "+envA)
 	stuck := ns.AwaitWatch("w", v1.ConditionDegraded, "MissedInjection").Status.Pods[0]
-	answer, err := why.Ask(t.Context(), why.Question{Reader: cluster, Namespace: ns.Name, StuckFor: new(time.Duration(0))})
+	answer, err := why.Ask(t.Context(), why.Question{Scope: evidence.Scope{Reader: cluster, Namespace: ns.Name}, Clock: clock.RealClock{}, StuckFor: new(time.Duration(0))})
 	require.NoError(t, err)
 	require.Contains(t, stuck.Message, "lacks PodPreset db")
 	require.Equal(t, stuck.Message, answer.Items[0].Message)
@@ -150,7 +152,7 @@ func TestWhyMakesDoWithWhatItMayRead(t *testing.T) {
 		rules: [{apiGroups: [""], resources: [pods], verbs: [list]}, {apiGroups: [events.k8s.io], resources: [events], verbs: [list]}]}`)
 	grant(ns, "look", "tenant")
 	kube.Eventually(t, func(c *assert.CollectT) {
-		answer, err := why.Ask(t.Context(), why.Question{Reader: cluster.As(t, "tenant"), Namespace: ns.Name, StuckFor: new(time.Duration(0))})
+		answer, err := why.Ask(t.Context(), why.Question{Scope: evidence.Scope{Reader: cluster.As(t, "tenant"), Namespace: ns.Name}, Clock: clock.RealClock{}, StuckFor: new(time.Duration(0))})
 		require.NoError(c, err)
 		require.Len(c, answer.Items, 1)
 		require.Equal(c, "create Secret "+ns.Name+"/db, or fix volume certs", answer.Items[0].Advice)

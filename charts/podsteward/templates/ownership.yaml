@@ -19,7 +19,8 @@ metadata:
   labels: {{- include "podsteward.labels" . | nindent 4 }}
 rules:
   - {apiGroups: [podsteward.io], resources: [podretentions], verbs: [get, list, watch]}
-  - {apiGroups: [podsteward.io], resources: [podretentions/status], verbs: [patch]}
+  # Release 0.1.0 patches, and runs under this role for a moment during an upgrade.
+  - {apiGroups: [podsteward.io], resources: [podretentions/status], verbs: [update, patch]}
   - {apiGroups: [""], resources: [pods], verbs: [delete]}
 ---
 {{ include "podsteward.bind" (list . "podsteward-retention") }}

@@ -5,7 +5,7 @@ metadata:
   name: podsteward-diagnosis
   labels: {{- include "podsteward.labels" . | nindent 4 }}
 rules:
-  - {apiGroups: [podsteward.io], resources: [podwatches], verbs: [list, watch]}
+  - {apiGroups: [podsteward.io], resources: [podwatches, hookruns], verbs: [list, watch]}
   - {apiGroups: [podsteward.io], resources: [podwatches/status], verbs: [update]}
   - {apiGroups: [""], resources: [events, nodes], verbs: [list, watch]}
 ---

@@ -5,7 +5,8 @@ metadata:
   name: podsteward-presets
   labels: {{- include "podsteward.labels" . | nindent 4 }}
 rules:
-  - {apiGroups: [podsteward.io], resources: [podpresets, clusterpodpresets], verbs: [list, watch]}
+  - {apiGroups: [podsteward.io], resources: [podpresets, clusterpodpresets], verbs: [get, list, watch]}
+  # Release 0.1.0 patches, and runs under this role for a moment during an upgrade.
   - {apiGroups: [podsteward.io], resources: [podpresets/status, clusterpodpresets/status], verbs: [update, patch]}
 ---
 {{ include "podsteward.bind" (list . "podsteward-presets") }}

@@ -2,7 +2,6 @@ package kuberhealthy
 
 import (
 	"encoding/json"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -52,21 +51,15 @@ type detailV3 struct {
 	RunIntervalSeconds  int64         `json:"runIntervalSeconds,omitempty"`
 }
 
-// ServeHTTP gives the status page, which is 200 whatever the verdicts.
-func (v View) ServeHTTP(w http.ResponseWriter, request *http.Request) {
-	if namespaces := strings.FieldsFunc(request.URL.Query().Get("namespace"), func(r rune) bool { return r == ',' || r == ' ' }); len(namespaces) > 0 {
+// Page returns the status page for some namespaces, separated by commas, or for all.
+func (v View) Page(filter string) ([]byte, error) {
+	if namespaces := strings.FieldsFunc(filter, func(r rune) bool { return r == ',' || r == ' ' }); len(namespaces) > 0 {
 		v.Checks = slices.DeleteFunc(slices.Clone(v.Checks), func(c v1.SyntheticCheck) bool { return !slices.Contains(namespaces, c.Namespace) })
 	}
-	w.Header().Set("Content-Type", "application/json; charset=utf-8")
-	w.Header().Set("X-Content-Type-Options", "nosniff")
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	// The only error is a reader that has gone.
 	if v.Format == V2 {
-		_ = encoder.Encode(pageOf(v, v.detailV2))
-	} else {
-		_ = encoder.Encode(pageOf(v, v.detailV3))
+		return json.MarshalIndent(pageOf(v, v.detailV2), "", "  ")
 	}
+	return json.MarshalIndent(pageOf(v, v.detailV3), "", "  ")
 }
 
 func pageOf[Detail any](v View, detail func(c *v1.SyntheticCheck, ok bool, errs []string) Detail) page[Detail] {

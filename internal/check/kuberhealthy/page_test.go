@@ -1,8 +1,6 @@
 package kuberhealthy
 
 import (
-	"net/http"
-	"net/http/httptest"
 	"testing"
 	"time"
 
@@ -29,24 +27,23 @@ func view(format Format) View {
 	return v
 }
 
-func get(t *testing.T, handler http.Handler, target string) string {
+func get(t *testing.T, v View, namespaces string) string {
 	t.Helper()
-	recorder := httptest.NewRecorder()
-	handler.ServeHTTP(recorder, httptest.NewRequestWithContext(t.Context(), http.MethodGet, target, nil))
-	require.Equal(t, http.StatusOK, recorder.Code, recorder.Body)
-	return recorder.Body.String()
+	page, err := v.Page(namespaces)
+	require.NoError(t, err)
+	return string(page)
 }
 
 func TestStatusPage(t *testing.T) {
 	const passed = `"OK": true, "Errors": [], "RunDuration": "3s", "Node": "node", "LastRun": "2030-03-17T17:45:43Z", "AuthoritativePod": "podsteward-0", "uuid": ""`
 	require.JSONEq(t, `{"OK": true, "Errors": [], "CurrentMaster": "podsteward-0", "Metadata": {},
-		"CheckDetails": {"a/dns": {"Namespace": "a", `+passed+`}}, "JobDetails": {"c/job": {"Namespace": "c", `+passed+`}}}`, get(t, view(V2), "/?namespace=a,c"))
+		"CheckDetails": {"a/dns": {"Namespace": "a", `+passed+`}}, "JobDetails": {"c/job": {"Namespace": "c", `+passed+`}}}`, get(t, view(V2), "a,c"))
 	require.JSONEq(t, `{"OK": false, "Errors": ["said \"no\" \\ twice", "and again"], "CurrentMaster": "podsteward-0", "Metadata": {}, "CheckDetails": {"dns": {
 		"ok": false, "errors": ["said \"no\" \\ twice", "and again"], "namespace": "b", "currentUUID": "", "runDuration": 3000000000, "lastRunUnix": 1899999940,
-		"lastFailureUnix": 1899999943, "failureCount": 1, "consecutiveFailures": 1, "timeoutSeconds": 120, "runIntervalSeconds": 300}}}`, get(t, view(V3), "/json?namespace=b"))
-	require.Contains(t, get(t, view(V3), "/json"), `"b/dns": {`, "a check with the same name is hidden")
+		"lastFailureUnix": 1899999943, "failureCount": 1, "consecutiveFailures": 1, "timeoutSeconds": 120, "runIntervalSeconds": 300}}}`, get(t, view(V3), "b"))
+	require.Contains(t, get(t, view(V3), ""), `"b/dns": {`, "a check with the same name is hidden")
 
 	stopped := view(V2)
 	stopped.Checks[0].Status.NextRunTime = new(metav1.NewTime(stopped.Now.Add(-time.Hour)))
-	require.Contains(t, get(t, stopped, "/?namespace=a"), "a/dns is stale")
+	require.Contains(t, get(t, stopped, "a"), "a/dns is stale")
 }

@@ -46,7 +46,7 @@ func (r *Runner) Advance(ctx context.Context, run podrun.Run, build func() (*cor
 		return podrun.Outcome{State: podrun.Interrupted, Ended: now, Reason: v1.ReasonInterrupted, Message: "the pod was deleted"}, nil
 	}
 	run.PodUID = pod.UID
-	c := diagnose.Case{Pod: pod, Now: r.Clock.Now(), Owner: run.Workload, Events: r.Events(pod.Namespace)}
+	c := diagnose.Case{Pod: pod, Now: r.Clock.Now(), Events: r.Events(pod.Namespace)}
 	outcome := podrun.Judge(run, c)
 	if outcome.State == podrun.Failed {
 		c.Log = r.Tail(ctx, pod)
@@ -71,9 +71,9 @@ func (r *Runner) find(ctx context.Context, run podrun.Run) (*corev1.Pod, error) 
 }
 
 // errStale is a conflict, like that of a write which is based on an old version.
-var errStale = apierrors.NewConflict(v1.GroupVersion.WithResource("runs").GroupResource(), "", errors.New("the cache is behind"))
+var errStale = apierrors.NewConflict(v1.GroupVersion.WithResource("runs").GroupResource(), "", errors.New("the cache is stale"))
 
-// checkFresh is needed because a cache that is behind may show a run that has long ended, and whose pod has been removed.
+// checkFresh is needed because a stale cache may show a run that has long ended, and whose pod has been removed.
 func (r *Runner) checkFresh(ctx context.Context, of metav1.Object) error {
 	owner, _ := of.(client.Object)
 	fresh, _ := owner.DeepCopyObject().(client.Object)
@@ -94,10 +94,10 @@ func (r *Runner) Start(ctx context.Context, run podrun.Run, build func() (*corev
 	now := r.Clock.Now()
 	if err == nil {
 		run.PodUID = pod.UID
-		return podrun.Outcome{Pod: pod, Wake: now.Add(podrun.Poll)}, nil
+		return podrun.Outcome{Pod: pod, Next: now.Add(podrun.Poll)}, nil
 	}
 	f := diagnose.Refusal(run.Owner.GetNamespace(), run.Workload, err.Error())
-	outcome := podrun.Outcome{Reason: string(f.Cause), Message: f.Message, Advice: f.Advice, Wake: now.Add(podrun.Poll)}
+	outcome := podrun.Outcome{Reason: string(f.Cause), Message: f.Message, Advice: f.Advice, Next: now.Add(podrun.Poll)}
 	// The last try is made before the deadline, which would hide the reason.
 	if apierrors.IsInvalid(err) || now.Sub(run.StartTime.Time) >= run.Patience || now.Add(2*podrun.Poll).After(run.Deadline.Time) {
 		outcome.State, outcome.Ended = podrun.Failed, now

@@ -5,10 +5,10 @@ import (
 	"crypto/tls"
 	"errors"
 	"sync/atomic"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	toolscache "k8s.io/client-go/tools/cache"
+	"k8s.io/utils/clock"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 
 	"github.com/podsteward/podsteward/internal/publish"
@@ -17,6 +17,7 @@ import (
 // Holder holds the certificate that this replica serves. It keeps the last good one if the Secret is lost or damaged.
 type Holder struct {
 	Host    string
+	Clock   clock.PassiveClock
 	current atomic.Pointer[loaded]
 }
 
@@ -44,7 +45,7 @@ func (h *Holder) load(object any) {
 		return
 	}
 	pair := Read(secret.Data).Serving
-	if certificate := pair.verify(h.Host, time.Now()); certificate != nil {
+	if certificate := pair.verify(h.Host, h.Clock.Now()); certificate != nil {
 		h.current.Store(&loaded{pair, certificate})
 		publish.CertificateExpiry.Set(float64(certificate.Leaf.NotAfter.Unix()))
 	}

@@ -69,11 +69,21 @@ func (r *Rotator) Reconcile(ctx context.Context, _ ctrl.Request) (ctrl.Result, e
 		err = r.Client.Update(ctx, secret)
 	}
 	if apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) {
-		// The cache is behind, and will wake us when it catches up.
+		// The cache is stale, and its update causes another reconcile.
 		return ctrl.Result{}, nil
 	}
 	if err == nil {
 		ctrl.LoggerFrom(ctx).Info("Wrote the webhook certificate", "nextPending", len(state.Next.CA) > 0, "previousTrusted", len(state.PreviousCA) > 0)
 	}
 	return ctrl.Result{}, err
+}
+
+// Bundle returns the CAs that the API server must trust, or none while there is no usable certificate.
+func (r *Rotator) Bundle(ctx context.Context) ([]byte, error) {
+	var secret corev1.Secret
+	err := r.Client.Get(ctx, r.Secret, &secret)
+	if stored := Read(secret.Data); stored.Usable(r.Policy.Host, r.Clock.Now()) {
+		return stored.Bundle(), nil
+	}
+	return nil, client.IgnoreNotFound(err)
 }

@@ -6,14 +6,12 @@ package check
 
 import (
 	"context"
-	"errors"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/cache"
 	"k8s.io/apimachinery/pkg/util/uuid"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -27,9 +25,6 @@ import (
 	"github.com/podsteward/podsteward/internal/publish"
 	"github.com/podsteward/podsteward/internal/state"
 )
-
-// patience is how long a fault may keep a checker from starting. A busy cluster has such faults for a moment.
-const patience = 10 * time.Second
 
 // Controller reconciles each check by itself.
 type Controller struct {
@@ -54,12 +49,14 @@ func (c *Controller) Register(manager ctrl.Manager) error {
 		Complete(c)
 }
 
-// A pass is one look at a check.
+// A pass is one reconcile of a check.
 type pass struct {
 	*Controller
-	object *v1.SyntheticCheck
-	stored *v1.SyntheticCheckStatus
 	requeue.Timer
+	object *v1.SyntheticCheck
+	status *publish.Status
+	// failing is what the stored status says.
+	failing bool
 }
 
 // Reconcile takes a check one step further.
@@ -70,13 +67,13 @@ func (c *Controller) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	if err := c.Client.Get(ctx, request.NamespacedName, object); err != nil || object.DeletionTimestamp != nil {
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
-	if _, behind := c.replaced.Get(versionOf(object)); behind {
+	if _, stale := c.replaced.Get(versionOf(object)); stale {
 		return ctrl.Result{}, nil
 	}
-	p := &pass{Controller: c, object: object, stored: object.Status.DeepCopy(), Timer: requeue.Timer{Now: c.Clock.Now()}}
-	for _, step := range []func(context.Context) error{p.follow, p.tidyAndStart} {
-		if err := step(ctx); apierrors.IsConflict(err) || apierrors.IsNotFound(err) {
-			// The cache is behind, and will wake us when it catches up.
+	p := &pass{Controller: c, object: object, status: c.Publisher.Status(object), failing: check.Healthy(object).Status == metav1.ConditionFalse, Timer: requeue.Timer{Now: c.Clock.Now()}}
+	for _, step := range []func(context.Context) error{p.follow, p.cleanUpAndStart} {
+		if err := step(ctx); publish.IsStale(err) {
+			// The cache is stale, and its update causes another reconcile.
 			return ctrl.Result{}, nil
 		} else if err != nil {
 			return ctrl.Result{}, err
@@ -94,7 +91,7 @@ func (c *Controller) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 
 func (p *pass) follow(ctx context.Context) error {
 	if p.object.Status.Active == nil {
-		p.plan()
+		p.RequeueAt(check.Plan(p.object, false, p.Now))
 		return nil
 	}
 	return p.take(ctx, p.Advance)
@@ -103,13 +100,12 @@ func (p *pass) follow(ctx context.Context) error {
 // take takes the active run further, and stores its verdict if it has one. Only then may its pod be removed.
 func (p *pass) take(ctx context.Context, step func(context.Context, podrun.Run, func() (*corev1.Pod, error)) (podrun.Outcome, error)) error {
 	c := p.object
-	run := podrun.Run{PodRun: &c.Status.Active.PodRun, Owner: c, Workload: check.Kind.Kind + "/" + c.Name, Patience: patience}
-	outcome, err := step(ctx, run, func() (*corev1.Pod, error) { return check.Pod(c, p.Site, string(uuid.NewUUID())) })
+	outcome, err := step(ctx, check.Run(c), func() (*corev1.Pod, error) { return check.Pod(c, p.Site, string(uuid.NewUUID())) })
 	if err != nil {
 		return err
 	}
 	if record := check.Conclude(c, outcome); record == nil {
-		p.RequeueAt(outcome.Wake)
+		p.RequeueAt(outcome.Next)
 	} else {
 		if record.Result == v1.RunFailed && outcome.State != podrun.Failed && outcome.Pod != nil {
 			outcome.Log = p.Tail(ctx, outcome.Pod)
@@ -117,28 +113,33 @@ func (p *pass) take(ctx context.Context, step func(context.Context, podrun.Run, 
 		}
 		check.Record(c, record, p.Now)
 	}
-	p.plan()
+	p.RequeueAt(check.Plan(c, c.Status.Active == nil, p.Now))
 	return p.save(ctx)
 }
 
-// plan notes when the next run is due. That is worked out only after a run or an edit, so it survives restarts.
-func (p *pass) plan() {
+// cleanUpAndStart removes the pods of earlier runs, and starts the next once none of them is running.
+func (p *pass) cleanUpAndStart(ctx context.Context) error {
 	c, status := p.object, &p.object.Status
-	if status.ObservedGeneration != c.Generation || (status.Active == nil && p.stored.Active != nil) {
-		next, invalid := check.NextRun(c, p.Now)
-		status.NextRunTime, status.ObservedGeneration = next, c.Generation
-		check.SetHealthy(c, invalid, p.Now)
+	pods, err := p.PodsOf(ctx, c)
+	if err != nil {
+		return err
 	}
-	p.setStale()
-}
-
-// tidyAndStart removes the pods of earlier runs, and starts the next once none of them is running.
-func (p *pass) tidyAndStart(ctx context.Context) error {
-	c, status := p.object, &p.object.Status
-	start := check.StartTime(c, p.leading(), p.Now)
-	busy, err := p.tidy(ctx)
-	if err != nil || busy || status.Active != nil || start.IsZero() || !p.Reached(start) {
-		return errors.Join(err, p.save(ctx))
+	cleanup, start := check.CleanUp(c, pods, p.Now), check.StartTime(c, p.leading(), p.Now)
+	p.RequeueAt(cleanup.Next)
+	p.RequeueAt(start)
+	for _, run := range cleanup.Lingered {
+		run.Lingered = true
+	}
+	for _, pod := range cleanup.Remove {
+		if err := p.save(ctx); err != nil {
+			return err
+		}
+		if err := p.Remove(ctx, pod); err != nil {
+			return err
+		}
+	}
+	if cleanup.Running || status.Active != nil || start.IsZero() || start.After(p.Now) {
+		return p.save(ctx)
 	}
 	status.RunCount++
 	status.LastRequest = c.Annotations[v1.RunRequestAnnotation]
@@ -149,20 +150,26 @@ func (p *pass) tidyAndStart(ctx context.Context) error {
 	return p.take(ctx, p.Start)
 }
 
+// save writes the status, and an Event if the check has begun or ceased to fail.
 func (p *pass) save(ctx context.Context) error {
-	if equality.Semantic.DeepEqual(p.stored, &p.object.Status) {
-		return nil
+	var events []publish.Event
+	healthy, e := check.Healthy(p.object), publish.Event{About: publish.About(check.Kind, p.object), Action: "Check"}
+	switch {
+	case healthy.Status == metav1.ConditionFalse && !p.failing:
+		e.Type, e.Reason, e.Note = corev1.EventTypeWarning, "CheckFailing", healthy.Reason+": "+healthy.Message
+		events = append(events, e)
+	case healthy.Status == metav1.ConditionTrue && p.failing:
+		e.Type, e.Reason, e.Note = corev1.EventTypeNormal, "CheckRecovered", "The check passes again"
+		events = append(events, e)
 	}
 	version := versionOf(p.object)
-	if err := p.Client.Status().Update(ctx, p.object); err != nil {
+	if err := p.status.Write(ctx, events...); err != nil {
 		return err
 	}
-	// A write that changes nothing keeps the version.
 	if version != versionOf(p.object) {
 		p.replaced.Set(version, nil, time.Minute)
 	}
-	p.announce(ctx)
-	p.stored = p.object.Status.DeepCopy()
+	p.failing = healthy.Status == metav1.ConditionFalse
 	return nil
 }
 

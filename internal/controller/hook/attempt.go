@@ -26,7 +26,7 @@ func (p *pass) follow(ctx context.Context, step *v1.StepRun) (ended bool, err er
 	try.Reason, try.Message, try.Advice, try.Log = o.Reason, o.Message, o.Advice, o.Log
 	if o.State == podrun.Running {
 		p.noteRefusal(step)
-		p.RequeueAt(o.Wake)
+		p.RequeueAt(o.Next)
 		return false, nil
 	}
 	try.EndTime = new(metav1.NewTime(o.Ended))

@@ -17,7 +17,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 
-	"github.com/podsteward/podsteward/internal/controller/certs"
 	"github.com/podsteward/podsteward/internal/preset"
 	"github.com/podsteward/podsteward/internal/state"
 )
@@ -30,9 +29,10 @@ type Registrar struct {
 	Catalog *state.Presets
 	// Name is that of both webhook configurations.
 	Name     string
-	Secret   types.NamespacedName
 	Endpoint Endpoint
 	Exempt   []string
+	// Bundle returns the CAs to trust, or none while there is no certificate.
+	Bundle func(context.Context) ([]byte, error)
 	// Presets and Hooks add the entries of those jobs.
 	Presets, Hooks bool
 	// Guarded are the resources whose owner references are checked.
@@ -46,11 +46,11 @@ func (r *Registrar) key() types.NamespacedName { return types.NamespacedName{Nam
 // Register adds the controller to a manager.
 func (r *Registrar) Register(manager ctrl.Manager) error {
 	only := []ctrl.Request{{NamespacedName: r.key()}}
-	wake := handler.EnqueueRequestsFromMapFunc(func(context.Context, client.Object) []ctrl.Request { return only })
+	enqueue := handler.EnqueueRequestsFromMapFunc(func(context.Context, client.Object) []ctrl.Request { return only })
 	return ctrl.NewControllerManagedBy(manager).Named("registration").
-		Watches(&admissionv1.MutatingWebhookConfiguration{}, wake).
-		Watches(&admissionv1.ValidatingWebhookConfiguration{}, wake).
-		Watches(&corev1.Secret{}, wake).
+		Watches(&admissionv1.MutatingWebhookConfiguration{}, enqueue).
+		Watches(&admissionv1.ValidatingWebhookConfiguration{}, enqueue).
+		Watches(&corev1.Secret{}, enqueue).
 		WatchesRawSource(r.Catalog.Source(func(types.NamespacedName) []ctrl.Request { return only })).
 		Complete(r)
 }
@@ -90,7 +90,7 @@ func write[T any](ctx context.Context, c client.Writer, config client.Object, st
 		return nil
 	}
 	*stored = planned
-	// After a conflict the cache is behind, and will wake us when it catches up.
+	// After a conflict the cache is stale, and its update causes another reconcile.
 	if err := c.Update(ctx, config); !apierrors.IsConflict(err) {
 		return err
 	}
@@ -98,15 +98,11 @@ func write[T any](ctx context.Context, c client.Writer, config client.Object, st
 }
 
 func (r *Registrar) planner(ctx context.Context) (planner, error) {
-	var secret corev1.Secret
-	if err := r.Client.Get(ctx, r.Secret, &secret); client.IgnoreNotFound(err) != nil {
-		return planner{}, err
+	bundle, err := r.Bundle(ctx)
+	if err == nil && bundle == nil {
+		err = errNoCertificate
 	}
-	state := certs.Read(secret.Data)
-	if !state.Usable(r.Endpoint.Host(), r.Clock.Now()) {
-		return planner{}, errNoCertificate
-	}
-	return planner{endpoint: r.Endpoint, bundle: state.Bundle(), exempt: r.Exempt}, nil
+	return planner{endpoint: r.Endpoint, bundle: bundle, exempt: r.Exempt}, err
 }
 
 func (r *Registrar) configurations(ctx context.Context) (*admissionv1.MutatingWebhookConfiguration, *admissionv1.ValidatingWebhookConfiguration, error) {

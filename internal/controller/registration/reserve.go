@@ -24,7 +24,7 @@ const (
 
 // parseName returns an entry's scope, and its expiry if it is a reservation.
 func parseName(name string) (scope, time.Time) {
-	name = strings.TrimSuffix(name, domain)
+	name, _, _ = strings.Cut(strings.TrimSuffix(name, domain), partMark)
 	if at := strings.LastIndex(name, expiryMark); at >= 0 {
 		if seconds, err := strconv.ParseInt(name[at+len(expiryMark):], 10, 64); err == nil {
 			return scope(name[:at]), time.Unix(seconds, 0)
@@ -44,18 +44,33 @@ func (r *Registrar) Reserve(ctx context.Context, p *preset.Preset) error {
 	if err != nil {
 		return err
 	}
-	name := fmt.Sprintf("%s%s%d%s", wanted, expiryMark, r.Clock.Now().Add(reserveFor).Unix(), domain)
 	err = retry.RetryOnConflict(retry.DefaultRetry, func() error {
 		if err := r.Live.Get(ctx, r.key(), config); err != nil || covers(config.Webhooks, wanted) {
 			return err
 		}
-		config.Webhooks = append(config.Webhooks, plan.podEntry(name, preset.NamespaceSelector(p.Object)))
+		config.Webhooks = append(config.Webhooks, plan.reservation(p, config.Webhooks, r.Clock.Now())...)
 		return r.Client.Update(ctx, config)
 	})
 	if err == nil {
 		r.Clock.Sleep(propagation)
 	}
 	return err
+}
+
+// reservation leaves out the namespaces that have an entry, since it would outlast its time if there were no leader.
+func (p planner) reservation(one *preset.Preset, stored []admissionv1.MutatingWebhook, now time.Time) []admissionv1.MutatingWebhook {
+	var taken []conjunction
+	for _, entry := range stored {
+		if s, _ := parseName(entry.Name); entry.Name == listedEntry || strings.HasSuffix(string(s), selectorSuffix) || strings.HasSuffix(string(s), namespaceSuffix) {
+			taken = append(taken, conjunctionOf(entry.NamespaceSelector))
+		}
+	}
+	whole := conjunctionOf(p.withoutExempt(preset.NamespaceSelector(one.Object)))
+	parts, few := whole.without(taken, maxSelectorEntries)
+	if !few {
+		parts = []conjunction{whole}
+	}
+	return p.parts(fmt.Sprint(scopeOf(one), expiryMark, now.Add(reserveFor).Unix()), parts)
 }
 
 // keepReservations adds to the planned entries the stored reservations that are still needed, and says when the first

@@ -8,10 +8,9 @@ import (
 
 	"golang.org/x/time/rate"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/cache"
 	"k8s.io/utils/clock"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
@@ -24,6 +23,7 @@ import (
 	kubepod "github.com/podsteward/podsteward/internal/kube/pod"
 	"github.com/podsteward/podsteward/internal/kube/requeue"
 	"github.com/podsteward/podsteward/internal/kube/text"
+	"github.com/podsteward/podsteward/internal/ownership/retention"
 	"github.com/podsteward/podsteward/internal/publish"
 	"github.com/podsteward/podsteward/internal/state"
 )
@@ -34,24 +34,30 @@ type Controller struct {
 
 	Client    client.Client
 	Live      client.Reader
-	Clock     clock.PassiveClock
+	Clock     clock.Clock
 	Catalog   *state.Presets
 	Pods      *state.Pods
 	Publisher *publish.Publisher
 
 	limiter *rate.Limiter
-	owners  *ownerStates
+	owners  *ownerMemory
+	// removed has the totals that are yet to be stored, so that a write which fails costs no count.
+	removed map[types.UID]int64
 }
 
 const (
 	debounce = time.Second
-	// batch is the most removals in one pass, and so in one Event.
+	// batch is the most removals in one reconcile, and so in one Event.
 	batch = 10
 )
 
 // Register adds the controller to a manager.
 func (c *Controller) Register(manager ctrl.Manager) error {
-	c.limiter, c.owners = rate.NewLimiter(rate.Limit(c.PodsPerMinute)/60, min(batch, c.PodsPerMinute)), newOwners(c.Live)
+	c.limiter, c.removed = rate.NewLimiter(rate.Limit(c.PodsPerMinute)/60, min(batch, c.PodsPerMinute)), map[types.UID]int64{}
+	c.owners = &ownerMemory{
+		cached: c.Client, live: c.Live, ancestors: c.Catalog.Owners, clock: c.Clock,
+		traced: cache.NewExpiringWithClock(c.Clock), answers: cache.NewExpiringWithClock(c.Clock),
+	}
 	all := func(ctx context.Context, _ client.Object) (requests []ctrl.Request) {
 		var list v1.PodRetentionList
 		// Before the cache has them, each is about to be reconciled anyway.
@@ -74,77 +80,86 @@ func (c *Controller) Register(manager ctrl.Manager) error {
 		Complete(c)
 }
 
-// A pass is one look at a PodRetention.
-type pass struct {
-	*Controller
-	requeue.Timer
-	object *v1.PodRetention
-}
-
 // Reconcile removes some of the pods that are due, and counts the rest.
 func (c *Controller) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
-	p := &pass{Controller: c, Timer: requeue.Timer{Now: c.Clock.Now()}, object: &v1.PodRetention{}}
-	if err := c.Client.Get(ctx, request.NamespacedName, p.object); err != nil || p.object.DeletionTimestamp != nil {
+	object := &v1.PodRetention{}
+	if err := c.Client.Get(ctx, request.NamespacedName, object); err != nil || object.DeletionTimestamp != nil {
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
-	status, before := &p.object.Status, p.object.DeepCopy()
-	ready := metav1.Condition{Type: v1.ConditionReady, Status: metav1.ConditionTrue, Reason: v1.ReasonActive, ObservedGeneration: p.object.Generation}
-	found, invalid := p.survey(ctx)
-	if invalid != nil {
-		ready.Status, ready.Reason, ready.Message = metav1.ConditionFalse, v1.ReasonInvalid, text.Message(invalid.Error())
-	} else if found.doubt != "" {
-		ready.Message = text.Message("Some pods are protected, because " + found.doubt)
+	status, plan := c.Publisher.Status(object), retention.Plan{Timer: requeue.Timer{Now: c.Clock.Now()}}
+	object.Status.Removed = max(object.Status.Removed, c.removed[object.UID])
+	policy, invalid := retention.Compile(&object.Spec)
+	if invalid == nil {
+		plan = policy.Plan(c.covered(ctx, policy), c.owners.forCounting(ctx), plan.Now)
 	}
-	var err error
-	if !p.object.Spec.DryRun && len(found.due) > 0 {
-		found.due, err = p.remove(ctx, found.due)
+	var refused error
+	if !object.Spec.DryRun && len(plan.Due) > 0 {
+		refused = c.remove(ctx, object, &plan)
 	}
-	status.ObservedGeneration, status.Kept, status.Protected, status.Due, status.DuePods = p.object.Generation, found.kept, found.protected, 0, nil
-	for _, pod := range found.due {
-		if status.Due++; len(status.DuePods) < batch {
-			status.DuePods = append(status.DuePods, pod.Namespace+"/"+pod.Name)
-		}
+	retention.SetStatus(object, plan, invalid)
+
+	c.removed[object.UID] = object.Status.Removed
+	// A leader that is shutting down still stores its count.
+	switch err := status.Write(context.WithoutCancel(ctx)); {
+	case err == nil:
+		delete(c.removed, object.UID)
+	case publish.IsStale(err):
+		plan.RequeueAfter(debounce)
+	default:
+		return ctrl.Result{}, errors.Join(refused, err)
 	}
-	meta.SetStatusCondition(&status.Conditions, ready)
-	if !equality.Semantic.DeepEqual(&before.Status, status) {
-		// With a patch, an edit to the spec does not cost the count of what was removed.
-		err = errors.Join(err, client.IgnoreNotFound(c.Client.Status().Patch(ctx, p.object, client.MergeFrom(before))))
+	if refused != nil {
+		return ctrl.Result{}, refused
 	}
-	if err != nil {
-		return ctrl.Result{}, err
-	}
-	return requeue.Result(p.Next, c.Clock.Now()), nil
+	return requeue.Result(plan.Next, c.Clock.Now()), nil
 }
 
-// remove returns the pods that are left. Each goes only if it is still just as it was when it was judged.
-func (p *pass) remove(ctx context.Context, due []*kubepod.Pod) (left []*kubepod.Pod, err error) {
+func (c *Controller) covered(ctx context.Context, policy *retention.Policy) (pods [][]*kubepod.Pod) {
+	for _, namespace := range c.Pods.Namespaces() {
+		if set, err := c.Catalog.Namespaces.Labels(ctx, namespace); err == nil && policy.Covers(set) && !c.Catalog.IsExempt(namespace) {
+			pods = append(pods, c.Pods.In(namespace))
+		}
+	}
+	return pods
+}
+
+// remove takes the pods that it removes out of the plan. Each goes only if it is still just as it was when it was judged.
+func (c *Controller) remove(ctx context.Context, object *v1.PodRetention, plan *retention.Plan) (refused error) {
 	// The cache may not have heard of a dry run that was just switched on, nor of our last count.
 	var fresh v1.PodRetention
-	if err := p.Live.Get(ctx, client.ObjectKeyFromObject(p.object), &fresh); err != nil || fresh.ResourceVersion != p.object.ResourceVersion {
-		p.RequeueAfter(debounce)
-		return due, client.IgnoreNotFound(err)
+	if err := c.Live.Get(ctx, client.ObjectKeyFromObject(object), &fresh); err != nil || fresh.ResourceVersion != object.ResourceVersion {
+		plan.RequeueAfter(debounce)
+		return client.IgnoreNotFound(err)
 	}
+	allowed := min(len(plan.Due), batch, int(c.limiter.TokensAt(c.Clock.Now())))
+	c.limiter.ReserveN(c.Clock.Now(), allowed)
 	var names []string
-	for i, pod := range due {
-		if i >= batch || !p.limiter.AllowN(p.Clock.Now(), 1) {
-			p.RequeueAfter(max(debounce, time.Duration(p.limiter.Burst())*time.Minute/time.Duration(2*p.PodsPerMinute)))
-			left = append(left, due[i:]...)
-			break
+	var left []*kubepod.Pod
+	for _, pod := range plan.Due[:allowed] {
+		if confirmed := c.owners.confirm(ctx, pod); !confirmed || ctx.Err() != nil {
+			left = append(left, pod)
+			continue
 		}
-		refused := p.Client.Delete(ctx, &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: pod.Namespace, Name: pod.Name}},
+		// A request that is cut off may delete the pod all the same, and would not be counted.
+		err := c.Client.Delete(context.WithoutCancel(ctx), &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: pod.Namespace, Name: pod.Name}},
 			client.Preconditions{UID: &pod.UID, ResourceVersion: &pod.ResourceVersion}, client.PropagationPolicy(metav1.DeletePropagationBackground))
-		if refused == nil {
-			publish.RetentionRemovals.WithLabelValues(p.object.Name, string(pod.Phase)).Inc()
+		if err == nil {
+			publish.RetentionRemovals.WithLabelValues(object.Name, string(pod.Phase)).Inc()
 			names = append(names, pod.Namespace+"/"+pod.Name)
-		} else if !apierrors.IsConflict(refused) && !apierrors.IsNotFound(refused) {
-			left, err = append(left, pod), refused
+		} else if !publish.IsStale(err) {
+			left, refused = append(left, pod), err
 		}
 	}
-	if p.object.Status.Removed += int64(len(names)); len(names) > 0 {
-		p.Publisher.Event(ctx, publish.Event{
-			About: publish.About(v1.GroupVersion.WithKind("PodRetention"), p.object), Type: corev1.EventTypeNormal, Reason: v1.ReasonPodsRemoved, Action: "Remove",
+	plan.Due = append(left, plan.Due[allowed:]...)
+	if len(plan.Due) > 0 {
+		plan.RequeueAfter(max(debounce, time.Duration(c.limiter.Burst())*time.Minute/time.Duration(2*c.PodsPerMinute)))
+	}
+	object.Status.Removed += int64(len(names))
+	if len(names) > 0 {
+		_ = c.Publisher.Event(ctx, publish.Event{
+			About: publish.About(v1.GroupVersion.WithKind("PodRetention"), object), Type: corev1.EventTypeNormal, Reason: v1.ReasonPodsRemoved, Action: "Remove",
 			Note: "Removed " + text.Some(names, batch),
 		})
 	}
-	return left, err
+	return refused
 }

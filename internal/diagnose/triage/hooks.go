@@ -2,7 +2,6 @@ package triage
 
 import (
 	"cmp"
-	"context"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -15,21 +14,21 @@ import (
 )
 
 // heldRollouts returns the Deployments that a hook has stopped. The diagnosis was made when it failed or was refused.
-func (s *Scene) heldRollouts(ctx context.Context) []*Trouble {
+func (e *Evidence) heldRollouts() []*Trouble {
 	var troubles []*Trouble
-	for _, run := range hook.Newest(s.HookRuns) {
+	for _, run := range hook.Newest(e.HookRuns) {
 		if !hook.Troubled(run) {
 			continue
 		}
 		condition := hook.Condition(run)
-		t := &Trouble{OfHook: true, Ancestors: s.ancestors(ctx, &run.ObjectMeta)}
+		t := &Trouble{OfHook: true, Ancestors: e.ancestors(&run.ObjectMeta)}
 		if !t.Below(workload.Deployment.Kind, run.Spec.Deployment) {
 			ref := owner.Ref(workload.Deployment, &metav1.ObjectMeta{Name: run.Spec.Deployment})
 			t.Ancestors = append(t.Ancestors, owner.Ancestor{OwnerReference: ref, Controls: true})
 		}
 		t.Labels = t.Ancestors[0].Labels
 		f := diagnose.Finding{
-			Namespace: s.Namespace, Owner: t.ownerName(), Cause: diagnose.RolloutHeld, Reason: string(run.Status.Phase),
+			Namespace: e.Namespace, Owner: t.ownerName(), Cause: diagnose.RolloutHeld, Reason: string(run.Status.Phase),
 			Message: text.Message(condition.Message), Advice: text.Message(hook.Remedy(run)), Since: condition.LastTransitionTime,
 		}
 		if try := hook.LastTry(hook.Step(run)); try != nil && run.Status.Phase == v1.HookFailed {
@@ -37,8 +36,7 @@ func (s *Scene) heldRollouts(ctx context.Context) []*Trouble {
 		} else if try := hook.Refused(run); try != nil {
 			f.Cause, f.Since = diagnose.PodCreationRefused, try.StartTime
 		}
-		t.diagnose = func([]diagnose.Rule, []string) *diagnose.Finding { return new(f) }
-		t.Finding, troubles = new(f), append(troubles, t)
+		troubles = append(troubles, t.by(func([]diagnose.Rule, []string) *diagnose.Finding { return new(f) }))
 	}
 	return troubles
 }

@@ -1,7 +1,6 @@
 package triage
 
 import (
-	"context"
 	"errors"
 	"regexp"
 	"slices"
@@ -18,8 +17,8 @@ import (
 // templateHash is how a Deployment's name goes on in those of its ReplicaSets.
 var templateHash = regexp.MustCompile(`-[bcdfghjklmnpqrstvwxz2456789]{8,10}$`)
 
-func (s *Scene) ancestors(ctx context.Context, object *metav1.ObjectMeta) owner.Ancestors {
-	return withDeployment(s.Owners.Of(ctx, object), object.Labels)
+func (e *Evidence) ancestors(object *metav1.ObjectMeta) owner.Ancestors {
+	return withDeployment(e.Ancestors(object), object.Labels)
 }
 
 // withDeployment adds the Deployment of a ReplicaSet that cannot be read, as in a dump of pods alone.
@@ -44,9 +43,9 @@ func has(ancestors owner.Ancestors, kind, name string) bool {
 	return slices.ContainsFunc(ancestors, func(a owner.Ancestor) bool { return a.Kind == kind && a.Name == name })
 }
 
-// Mentions reports whether an object owns any of the pods or suspects, or is one of the latter.
-func (s *Scene) Mentions(ctx context.Context, kind, name string) bool {
-	owns := func(pod *metav1.ObjectMeta) bool { return has(s.ancestors(ctx, pod), kind, name) }
-	return slices.ContainsFunc(s.Pods, func(pod *kubepod.Pod) bool { return owns(&pod.ObjectMeta) }) ||
-		slices.ContainsFunc(s.Suspects, func(suspect Suspect) bool { return owns(suspect.absentPod(s.Namespace)) })
+// Mentions reports whether an object owns any of the pods or workloads, or is one of the latter.
+func (e *Evidence) Mentions(kind, name string) bool {
+	owns := func(pod *metav1.ObjectMeta) bool { return has(e.ancestors(pod), kind, name) }
+	return slices.ContainsFunc(e.Pods, func(pod *kubepod.Pod) bool { return owns(&pod.ObjectMeta) }) ||
+		slices.ContainsFunc(e.Workloads, func(w Workload) bool { return owns(w.absentPod(e.Namespace)) })
 }

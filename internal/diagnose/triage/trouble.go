@@ -28,6 +28,12 @@ type Trouble struct {
 	diagnose func(rules []diagnose.Rule, log []string) *diagnose.Finding
 }
 
+// by gives the trouble its finding, which may be nil, and keeps the way to it for With.
+func (t *Trouble) by(diagnose func(rules []diagnose.Rule, log []string) *diagnose.Finding) *Trouble {
+	t.diagnose, t.Finding = diagnose, diagnose(nil, nil)
+	return t
+}
+
 // With returns the trouble as it is in the light of the user's rules and a container's last lines.
 func (t *Trouble) With(rules []diagnose.Rule, log []string) *Trouble {
 	if len(rules) == 0 && len(log) == 0 {

@@ -2,6 +2,7 @@
 package scheme
 
 import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	clientscheme "k8s.io/client-go/kubernetes/scheme"
@@ -15,4 +16,10 @@ func New() *runtime.Scheme {
 	utilruntime.Must(clientscheme.AddToScheme(scheme))
 	utilruntime.Must(v1.AddToScheme(scheme))
 	return scheme
+}
+
+// Object is an object of any kind, for code that has no use for a client.
+type Object interface {
+	metav1.Object
+	runtime.Object
 }

@@ -54,7 +54,7 @@ func (l *Graph) Audit(ctx context.Context) (Audit, error) {
 			} else if link.Fault != "" {
 				a.Items = append(a.Items, Finding{
 					Name: nameOf(o), Fault: link.Fault, Fate: links.Fate(), Reference: &link.Ref, Fix: link.Fix(o),
-					Message: link.Problem() + ", so " + links.Fate().Consequence(), Advice: link.Advice(o),
+					Message: link.Problem() + ", so " + links.Fate().Consequence("will"), Advice: link.Advice(o),
 				})
 			}
 		}

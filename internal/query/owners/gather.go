@@ -15,6 +15,7 @@ import (
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	served "github.com/podsteward/podsteward/internal/cluster/kinds"
 	"github.com/podsteward/podsteward/internal/cluster/list"
 	"github.com/podsteward/podsteward/internal/cluster/namespaces"
 	"github.com/podsteward/podsteward/internal/cluster/owners"
@@ -89,7 +90,7 @@ func (l *Graph) kinds(ctx context.Context) (ownership.Kinds, error) {
 	if l.Discovery == nil {
 		return kindsOf(l.Saved), nil
 	}
-	kinds, silent, err := owners.Discover(l.Discovery)
+	kinds, silent, err := served.Discover(l.Discovery)
 	if err != nil {
 		return kinds, err
 	}

@@ -29,7 +29,7 @@ func (in *inquiry) addLogs(ctx context.Context) {
 	groups = slices.DeleteFunc(groups, func(g triage.Group) bool { return in.Logs == nil || g[0].LogOf == diagnose.NoRun })
 	if len(groups) > maxLogs {
 		groups = groups[:maxLogs]
-		in.warn(fmt.Sprintf("only %d logs were read; name a namespace or a workload to see the others", maxLogs))
+		in.snapshot.Warnings.Add(fmt.Sprintf("only %d logs were read; name a namespace or a workload to see the others", maxLogs))
 	}
 	logs, errs := make([][]string, len(groups)), make([]error, len(groups))
 	workqueue.ParallelizeUntil(ctx, concurrentLogs, len(groups), func(i int) {
@@ -37,11 +37,12 @@ func (in *inquiry) addLogs(ctx context.Context) {
 		logs[i], errs[i] = in.Logs(ctx, t.Namespace, t.Pod, t.Container, t.LogOf == diagnose.PreviousRun)
 	})
 	for i, group := range groups {
-		if err := in.without(errs[i], "get pods/log", "a crash is shown without its last lines"); err != nil {
-			in.warn(fmt.Sprintf("the log of pod %s/%s could not be read: %v", group[0].Namespace, group[0].Pod, err))
+		if err := in.snapshot.Warnings.Without(errs[i], "get pods/log", "a crash is shown without its last lines"); err != nil {
+			in.snapshot.Warnings.Add(fmt.Sprintf("the log of pod %s/%s could not be read: %v", group[0].Namespace, group[0].Pod, err))
 		}
 		for j, t := range group {
-			if t.Finding = t.With(in.rules(t), logs[i]).Finding; j > 0 {
+			t.Finding = t.With(in.watches[t.Namespace].Rules(t), logs[i]).Finding
+			if j > 0 {
 				t.Log = nil
 			}
 		}

@@ -3,43 +3,29 @@ package why
 
 import (
 	"context"
-	"maps"
+	"fmt"
 	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/runtime/schema"
-	"sigs.k8s.io/controller-runtime/pkg/client"
+	"k8s.io/utils/clock"
+	"k8s.io/utils/ptr"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
-	"github.com/podsteward/podsteward/internal/cluster/owners"
+	"github.com/podsteward/podsteward/internal/cluster/evidence"
 	"github.com/podsteward/podsteward/internal/diagnose"
 	"github.com/podsteward/podsteward/internal/diagnose/triage"
 )
 
 // Question is what to look at.
 type Question struct {
-	Reader client.Reader
+	evidence.Scope
+	Clock clock.PassiveClock
 	// Logs is nil for a dump.
 	Logs Logs
-	// SavedAt is the newest time in a dump, and nil for a cluster.
-	SavedAt *time.Time
-
-	// Namespace is empty for all.
-	Namespace string
-	Selector  labels.Selector
-	// Kind and Name are empty, or those of a pod or of any of its owners.
-	Kind schema.GroupVersionKind
-	Name string
 	// StuckFor is nil unless the user gave it.
 	StuckFor *time.Duration
-	// Progress may be nil.
-	Progress func(state string)
 }
-
-func (q *Question) saved() bool { return q.SavedAt != nil }
-
-func (q *Question) namesPod() bool { return q.Kind.GroupKind() == schema.GroupKind{Kind: "Pod"} }
 
 // Answer is the output of podsteward why. Its JSON is a public format.
 type Answer struct {
@@ -60,40 +46,53 @@ func (a Answer) NewFaults() []*triage.Trouble {
 	return slices.DeleteFunc(slices.Clone(a.Young), func(t *triage.Trouble) bool { return t.Due(0).After(a.Now) })
 }
 
+// An inquiry is a question under way.
+type inquiry struct {
+	Question
+	Answer
+	snapshot   *evidence.Snapshot
+	namespaces []*triage.Evidence
+	watches    map[string]triage.Watches
+}
+
 // Ask answers a question.
 func Ask(ctx context.Context, q Question) (Answer, error) {
-	in := &inquiry{
-		Question: q, Answer: Answer{Items: []*triage.Trouble{}},
-		owners: owners.NewReader(nil, owners.NewMemo(q.Reader)), namespaces: map[string]*namespace{}, nodes: map[string]*diagnose.Node{},
-	}
-	for _, step := range []func(context.Context) error{in.readPods, in.readEvents, in.readSuspects, in.readHookRuns, in.checkTarget} {
-		if err := step(ctx); err != nil {
-			return Answer{}, err
-		}
-	}
-	if in.Now = time.Now(); q.saved() {
-		in.Now = *q.SavedAt
-	}
-	if err := in.readWatches(ctx); err != nil {
+	snapshot, err := evidence.Read(ctx, q.Scope)
+	if err != nil {
 		return Answer{}, err
 	}
-	for _, name := range slices.Sorted(maps.Keys(in.namespaces)) {
-		for _, t := range in.scene(ctx, name).Troubles(ctx) {
-			in.file(t.With(in.rules(t), nil))
+	in := &inquiry{Question: q, snapshot: snapshot, watches: map[string]triage.Watches{}}
+	in.Answer = Answer{Items: []*triage.Trouble{}, Pods: snapshot.Pods, Now: ptr.Deref(q.SavedAt, q.Clock.Now())}
+	if in.namespaces, err = snapshot.Gather(ctx, in.Now); err != nil {
+		return Answer{}, err
+	}
+	if err := in.checkTarget(ctx); err != nil {
+		return Answer{}, err
+	}
+	for _, ns := range in.namespaces {
+		in.watches[ns.Namespace] = ns.Watches
+		for _, w := range ns.Watches {
+			if w.Err != nil {
+				snapshot.Warnings.Add(fmt.Sprintf("the rules of PodWatch %s/%s are left out: %v", ns.Namespace, w.Object.Name, w.Err))
+			}
+		}
+		for _, t := range ns.Troubles() {
+			in.file(t.With(ns.Watches.Rules(t), nil))
 		}
 	}
-	if err := in.explainSilence(ctx); err != nil {
+	if err := in.checkEmpty(ctx); err != nil {
 		return Answer{}, err
 	}
 	in.addLogs(ctx)
+	in.Warnings = snapshot.Warnings
 	return in.Answer, ctx.Err()
 }
 
 func (in *inquiry) file(t *triage.Trouble) {
 	switch {
-	case in.Name != "" && !in.namesPod() && !t.Below(in.Kind.Kind, in.Name):
+	case in.Name != "" && !in.NamesPod() && !t.Below(in.Kind.Kind, in.Name):
 	case in.Selector != nil && !in.Selector.Matches(labels.Set(t.Labels)):
-	case t.Replaced && !in.namesPod():
+	case t.Replaced && !in.NamesPod():
 		if t.Labels[v1.RunLabel] == "" {
 			in.Replaced = append(in.Replaced, t)
 		}
@@ -109,7 +108,7 @@ func (in *inquiry) stuckFor() time.Duration {
 	case in.StuckFor != nil:
 		return *in.StuckFor
 	// Without Events, the newest time in a dump is often that of the fault itself.
-	case in.Name != "", in.saved() && in.events == 0:
+	case in.Name != "", in.Saved() && in.snapshot.Events == 0:
 		return 0
 	}
 	return diagnose.DefaultStuckFor

@@ -11,19 +11,17 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/wait"
-	"k8s.io/client-go/util/retry"
 	"k8s.io/utils/clock"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
 	"github.com/podsteward/podsteward/internal/check"
 	"github.com/podsteward/podsteward/internal/kube/text"
+	"github.com/podsteward/podsteward/internal/publish"
 )
 
 // MaxReport is the size of the largest report.
@@ -31,9 +29,9 @@ const MaxReport = 64 << 10
 
 // Reports stores each report in the status of its check.
 type Reports struct {
-	Client client.Client
-	Live   client.Reader
-	Clock  clock.PassiveClock
+	Client    client.Reader
+	Publisher *publish.Publisher
+	Clock     clock.PassiveClock
 }
 
 // A refusal is an answer other than 200.
@@ -123,22 +121,18 @@ func parse(body io.Reader) ([]string, *refusal) {
 
 // update changes the run that a pod belongs to, if that is still active.
 func (r *Reports) update(ctx context.Context, pod *corev1.Pod, change func(*v1.ActiveRun) error) error {
-	owner := metav1.GetControllerOfNoCopy(pod)
-	return retry.RetryOnConflict(wait.Backoff{Steps: 10, Duration: 10 * time.Millisecond, Factor: 1.5}, func() error {
-		var c v1.SyntheticCheck
-		if err := r.Live.Get(ctx, client.ObjectKey{Namespace: pod.Namespace, Name: owner.Name}, &c); apierrors.IsNotFound(err) {
-			return errLate
-		} else if err != nil {
-			return err
-		}
+	controller := metav1.GetControllerOfNoCopy(pod)
+	c := &v1.SyntheticCheck{ObjectMeta: metav1.ObjectMeta{Namespace: pod.Namespace, Name: controller.Name}}
+	err := r.Publisher.Amend(ctx, c, func() error {
 		active := c.Status.Active
-		if c.UID != owner.UID || active == nil || active.Pod != pod.Name || (active.PodUID != "" && active.PodUID != pod.UID) {
+		if c.UID != controller.UID || active == nil || active.Pod != pod.Name || (active.PodUID != "" && active.PodUID != pod.UID) {
 			return errLate
 		}
 		active.PodUID = pod.UID
-		if err := change(active); err != nil {
-			return err
-		}
-		return r.Client.Status().Update(ctx, &c)
+		return change(active)
 	})
+	if apierrors.IsNotFound(err) {
+		return errLate
+	}
+	return err
 }

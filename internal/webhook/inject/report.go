@@ -9,8 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/cache"
-	"k8s.io/client-go/tools/events"
+	"k8s.io/utils/clock"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	logf "sigs.k8s.io/controller-runtime/pkg/log"
 
@@ -25,17 +24,18 @@ const (
 	maxPendingReports = 256
 	// refusalInterval bounds the status writes while a controller keeps trying to create a refused pod.
 	refusalInterval = 30 * time.Second
+	// repeatEvery keeps an Event in sight, which expires after an hour, for as long as new pods have the conflict.
+	repeatEvery = 30 * time.Minute
 )
 
-// Reporter tells of conflicts and warnings through Events, and of refusals through the preset's status too. It works in the
+// Reporter reports conflicts and warnings through Events, and refusals through the preset's status too. It works in the
 // background, so that admission never waits for a write. It runs on every replica, because a refused pod leaves nothing
 // behind for the leader to find.
 type Reporter struct {
-	client   client.Client
-	events   events.EventRecorder
-	owners   *owners.Reader
-	pending  chan report
-	recorded *cache.Expiring
+	publisher *publish.Publisher
+	owners    *owners.Reader
+	clock     clock.PassiveClock
+	pending   chan report
 }
 
 type report struct {
@@ -46,23 +46,23 @@ type report struct {
 }
 
 // NewReporter returns a Reporter, which must be started.
-func NewReporter(c client.Client, recorder events.EventRecorder, owners *owners.Reader) *Reporter {
-	return &Reporter{client: c, events: recorder, owners: owners, pending: make(chan report, maxPendingReports), recorded: cache.NewExpiring()}
+func NewReporter(publisher *publish.Publisher, ancestors *owners.Reader, clock clock.PassiveClock) *Reporter {
+	return &Reporter{publisher: publisher, owners: ancestors, clock: clock, pending: make(chan report, maxPendingReports)}
 }
 
 func (r *Reporter) report(pod *corev1.Pod, result preset.Result) {
 	// The API server may call several times for one pod. What an earlier call found is recorded in it.
 	known := preset.ReadConflicts(pod.Annotations)
-	news := result.Conflicts.Where(func(c preset.Conflict) bool { return !slices.Contains(known, c) })
+	found := result.Conflicts.Where(func(c preset.Conflict) bool { return !slices.Contains(known, c) })
 	reason := "PresetConflict"
 	if result.Refusal() != "" {
-		reason, news = v1.ReasonPodRefused, result.Conflicts.Resolved(preset.Rejected)
+		reason, found = v1.ReasonPodRefused, result.Conflicts.Resolved(preset.Rejected)
 	}
-	for _, c := range news {
+	for _, c := range found {
 		publish.PresetConflicts.WithLabelValues(string(c.Resolution)).Inc()
 	}
 	for _, p := range result.Selected {
-		if messages := news.Of(p.ID).Messages(); len(messages) > 0 {
+		if messages := found.Of(p.ID).Messages(); len(messages) > 0 {
 			r.enqueue(report{pod: &pod.ObjectMeta, preset: p, reason: reason, message: strings.Join(messages, "; ")})
 		}
 	}
@@ -98,21 +98,30 @@ func (r *Reporter) Start(ctx context.Context) error {
 }
 
 func (r *Reporter) publish(ctx context.Context, report report) error {
-	reason := report.reason
-	ancestors := r.owners.Of(ctx, report.pod)
+	ancestors, now := r.owners.Of(ctx, report.pod), r.clock.Now()
+	write := func(about, related *corev1.ObjectReference, note string) {
+		_ = r.publisher.Event(ctx, publish.Event{
+			About: *about, Related: related, Type: corev1.EventTypeWarning, Reason: report.reason, Action: "Inject", Note: note,
+			Key: note, Since: now.Truncate(repeatEvery),
+		})
+	}
 	// A new pod has no UID yet, so an Event about it would never be shown with it.
 	subject := new(ancestors.WorkloadOr(report.pod))
 	if _, owned := ancestors.Workload(); owned {
-		r.events.Eventf(subject, report.preset.Reference(), corev1.EventTypeWarning, reason, "Inject", "%s", text.Message(report.message))
+		write(subject, report.preset.Reference(), report.message)
 	}
 	message := text.Message(fmt.Sprintf("%s in %s: %s", ancestors.WorkloadName(report.pod), report.pod.Namespace, report.message))
-	r.events.Eventf(report.preset.Reference(), subject, corev1.EventTypeWarning, reason, "Inject", "%s", message)
-
-	if _, lately := r.recorded.Get(report.preset); reason != v1.ReasonPodRefused || lately {
+	write(report.preset.Reference(), subject, message)
+	if report.reason != v1.ReasonPodRefused {
 		return nil
 	}
-	r.recorded.Set(report.preset, nil, refusalInterval)
-	before, after := preset.Blank(report.preset.Key()), preset.Blank(report.preset.Key())
-	after.PresetStatus().LastRefusal = &v1.Refusal{Message: message, Time: metav1.Now(), Generation: report.preset.Object.GetGeneration()}
-	return client.IgnoreNotFound(r.client.Status().Patch(ctx, after, client.MergeFrom(before)))
+
+	object, generation := preset.Blank(report.preset.Key()), report.preset.Object.GetGeneration()
+	return client.IgnoreNotFound(r.publisher.Amend(ctx, object, func() error {
+		status := object.PresetStatus()
+		if last := status.LastRefusal; last == nil || last.Generation != generation || now.Sub(last.Time.Time) >= refusalInterval {
+			status.LastRefusal = &v1.Refusal{Message: message, Time: metav1.NewTime(now), Generation: generation}
+		}
+		return nil
+	}))
 }

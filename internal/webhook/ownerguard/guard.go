@@ -1,4 +1,4 @@
-// Package ownerguard is the webhook that tells a writer of a faulty owner reference, before the garbage collector acts on it.
+// Package ownerguard is the webhook that warns a writer of a faulty owner reference, before the garbage collector acts on it.
 package ownerguard
 
 import (
@@ -14,7 +14,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/client-go/util/flowcontrol"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
 	"github.com/podsteward/podsteward/internal/kube/text"
@@ -28,12 +27,10 @@ const maxReferences = 16
 
 // Guard reviews the references that a write adds or changes.
 type Guard struct {
-	*Lookout
+	*Lookup
 	Publisher *publish.Publisher
 	// Refuse turns warnings into refusals.
 	Refuse bool
-	// Events keeps a controller that writes the same fault in a loop from flooding the cluster.
-	Events flowcontrol.PassiveRateLimiter
 }
 
 // Review is a webhook.Reviewer.
@@ -54,9 +51,9 @@ func (g *Guard) Review(ctx context.Context, request *admissionv1.AdmissionReques
 		return nil, err
 	}
 
-	outcome, consequence := "warned", links.Fate().Consequence()
+	outcome, consequence := "warned", links.Fate().Consequence("will")
 	if g.Refuse {
-		outcome, consequence = "refused", strings.Replace(consequence, " will ", " would ", 1)
+		outcome, consequence = "refused", links.Fate().Consequence("would")
 	}
 	for _, link := range links {
 		stored := slices.ContainsFunc(old.OwnerReferences, func(ref metav1.OwnerReference) bool { return ownership.Spell(ref) == ownership.Spell(link.Ref) })
@@ -64,15 +61,15 @@ func (g *Guard) Review(ctx context.Context, request *admissionv1.AdmissionReques
 			continue
 		}
 		message := text.Message(link.Problem() + ", so " + consequence + "; " + link.Advice(child))
-		if response.Warnings = append(response.Warnings, message); webhook.IsDryRun(request) {
+		response.Warnings = append(response.Warnings, message)
+		if webhook.IsDryRun(request) {
 			continue
 		}
-		if publish.OwnerReferenceFaults.WithLabelValues(string(link.Fault), outcome).Inc(); g.Events.TryAccept() {
-			g.Publisher.Event(ctx, publish.Event{
-				About: publish.About(kind, &object), Type: corev1.EventTypeWarning, Reason: v1.ReasonBadOwnerReference, Action: "Admit",
-				Note: string(link.Fault) + ": " + outcome + " " + request.UserInfo.Username + ": " + message,
-			})
-		}
+		publish.OwnerReferenceFaults.WithLabelValues(string(link.Fault), outcome).Inc()
+		_ = g.Publisher.Event(ctx, publish.Event{
+			About: publish.About(kind, &object), Type: corev1.EventTypeWarning, Reason: v1.ReasonBadOwnerReference, Action: "Admit", Throttled: true,
+			Note: string(link.Fault) + ": " + outcome + " " + request.UserInfo.Username + ": " + message,
+		})
 	}
 	if g.Refuse && len(response.Warnings) > 0 {
 		return webhook.Refuse(&apierrors.StatusError{ErrStatus: metav1.Status{

@@ -13,8 +13,8 @@ import (
 	"github.com/podsteward/podsteward/internal/kube/event"
 )
 
-// Maker is what diagnosis needs of a controller of pods.
-type Maker struct {
+// Workload is what diagnosis needs of a controller of pods.
+type Workload struct {
 	// Satisfied means that it lacks no pod.
 	Satisfied bool
 	// PodLabels are those of its template.
@@ -27,10 +27,10 @@ type Maker struct {
 }
 
 // Refused reports whether its own status says that its pods are refused.
-func (m Maker) Refused() bool { return m.refusal != "" && !m.Satisfied }
+func (m Workload) Refused() bool { return m.refusal != "" && !m.Satisfied }
 
 // Failure explains a Job that has failed, or returns nil. It is for one whose pods have been deleted.
-func (m Maker) Failure(namespace, job string) *Finding {
+func (m Workload) Failure(namespace, job string) *Finding {
 	if m.failed == nil {
 		return nil
 	}
@@ -44,9 +44,9 @@ func (m Maker) Failure(namespace, job string) *Finding {
 	return f.clean()
 }
 
-// MakerOf reads a built-in workload.
-func MakerOf(object runtime.Object) Maker {
-	var m Maker
+// WorkloadOf reads a built-in workload.
+func WorkloadOf(object runtime.Object) Workload {
+	var m Workload
 	note := func(kind string, status corev1.ConditionStatus, reason, message string, since metav1.Time) {
 		if kind == string(appsv1.ReplicaSetReplicaFailure) && status == corev1.ConditionTrue && reason == event.FailedCreate {
 			m.refusal, m.refusedSince = message, since.Time

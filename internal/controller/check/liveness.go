@@ -6,25 +6,11 @@ import (
 	"slices"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
 	"github.com/podsteward/podsteward/internal/check"
 )
-
-func (p *pass) setStale() {
-	stale := metav1.Condition{
-		Type: v1.ConditionStale, Status: metav1.ConditionFalse, Reason: v1.ReasonOnTime,
-		ObservedGeneration: p.object.Generation, LastTransitionTime: metav1.NewTime(p.Now),
-	}
-	if at := check.StaleTime(p.object); !at.IsZero() && p.Reached(at) {
-		stale.Status, stale.Reason, stale.Message = metav1.ConditionTrue, v1.ReasonOverdue, "The next result is overdue, so the last one may no longer hold"
-		p.RequeueAfter(time.Minute)
-	}
-	meta.SetStatusCondition(&p.object.Status.Conditions, stale)
-}
 
 const stalledAfter = 5 * time.Minute
 

@@ -1,4 +1,5 @@
-package owners
+// Package kinds finds out which kinds a cluster serves.
+package kinds
 
 import (
 	"slices"

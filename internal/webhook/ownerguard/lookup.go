@@ -4,30 +4,25 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/client-go/discovery"
 	toolscache "k8s.io/client-go/tools/cache"
+	"k8s.io/utils/clock"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/podsteward/podsteward/internal/cluster/kinds"
 	"github.com/podsteward/podsteward/internal/cluster/owners"
 	"github.com/podsteward/podsteward/internal/ownership"
 )
 
-// Lookout looks owners up. What the operator may not read is unknown, and no fault.
-type Lookout struct {
-	cached    map[schema.GroupVersionKind]toolscache.Store
-	live      client.Reader
-	discovery discovery.ServerResourcesInterface
-
-	mu    sync.Mutex
-	kinds ownership.Kinds
-	asked time.Time
+// Lookup finds owners. What the operator may not read is unknown, and no fault.
+type Lookup struct {
+	cached map[schema.GroupVersionKind]toolscache.Store
+	kinds  *kinds.Cache
+	clock  clock.PassiveClock
 }
 
 // kindsLast is as long as the garbage collector itself goes by what it has discovered.
@@ -38,9 +33,9 @@ var unwatched = []schema.GroupVersionKind{
 	corev1.SchemeGroupVersion.WithKind("Pod"), corev1.SchemeGroupVersion.WithKind("Service"), corev1.SchemeGroupVersion.WithKind("ConfigMap"),
 }
 
-// NewLookout takes the cache of workloads.
-func NewLookout(ctx context.Context, cached cache.Informers, live client.Reader, from discovery.ServerResourcesInterface) (*Lookout, error) {
-	l := &Lookout{cached: map[schema.GroupVersionKind]toolscache.Store{}, live: live, discovery: from}
+// NewLookup takes the cache of workloads.
+func NewLookup(ctx context.Context, cached cache.Informers, served *kinds.Cache, clock clock.PassiveClock) (*Lookup, error) {
+	l := &Lookup{cached: map[schema.GroupVersionKind]toolscache.Store{}, kinds: served, clock: clock}
 	for _, kind := range owners.Watched {
 		informer, err := cached.GetInformer(ctx, owners.Metadata(kind))
 		if err != nil {
@@ -55,25 +50,39 @@ func NewLookout(ctx context.Context, cached cache.Informers, live client.Reader,
 	return l, nil
 }
 
-func (l *Lookout) links(ctx context.Context, child *ownership.Object) (ownership.Links, error) {
-	arrived := time.Now()
-	kinds, err := l.kindsSince(arrived.Add(-kindsLast))
-	// A kind may have been defined a moment ago.
-	if err == nil && slices.ContainsFunc(child.Owners, func(ref metav1.OwnerReference) bool {
-		_, err := kinds.Resolve(schema.FromAPIVersionAndKind(ref.APIVersion, ref.Kind))
-		return err != nil
-	}) {
-		kinds, err = l.kindsSince(arrived)
-	}
+// links admits good references by the kinds as they were last discovered, so only a faulty one can wait for discovery.
+func (l *Lookup) links(ctx context.Context, child *ownership.Object) (ownership.Links, error) {
+	arrived := l.clock.Now()
+	known, err := l.kinds.Since(ctx, time.Time{})
 	if err != nil {
 		return nil, err
 	}
-	world := ownership.World{Kinds: kinds, Get: owners.Getter(ctx, l.live)}
+	links, since := l.follow(ctx, known, child), time.Time{}
+	for _, link := range links {
+		if _, err := known.Kinds.Resolve(schema.FromAPIVersionAndKind(link.Ref.APIVersion, link.Ref.Kind)); err != nil {
+			// The kind may have been defined a moment ago.
+			since = arrived
+			break
+		} else if link.Fault != "" {
+			since = arrived.Add(-kindsLast)
+		}
+	}
+	if !known.Taken.Before(since) {
+		return links, nil
+	}
+	if known, err = l.kinds.Since(ctx, since); err != nil {
+		return nil, err
+	}
+	return l.follow(ctx, known, child), nil
+}
+
+func (l *Lookup) follow(ctx context.Context, served *kinds.Snapshot, child *ownership.Object) ownership.Links {
+	world := ownership.World{Kinds: served.Kinds, Get: owners.Getter(ctx, served)}
 	world.Holder = func(ref metav1.OwnerReference) *ownership.Object {
 		if holder := l.cachedHolder(ref); holder != nil {
 			return holder
 		}
-		// The cache may be behind, too.
+		// The cache may be stale, too.
 		for _, kind := range slices.Concat(unwatched, owners.Watched) {
 			if found, err := world.Get(ownership.Kind{GroupVersionKind: kind}, child.Namespace, ref.Name); err == nil && found.UID == ref.UID {
 				return found
@@ -81,24 +90,11 @@ func (l *Lookout) links(ctx context.Context, child *ownership.Object) (ownership
 		}
 		return nil
 	}
-	return world.Links(child), nil
-}
-
-func (l *Lookout) kindsSince(t time.Time) (ownership.Kinds, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if now := time.Now(); l.asked.Before(t) {
-		kinds, _, err := owners.Discover(l.discovery)
-		if err != nil {
-			return kinds, err
-		}
-		l.kinds, l.asked = kinds, now
-	}
-	return l.kinds, nil
+	return world.Links(child)
 }
 
 // cachedHolder is asked only about faulty references. An index for those few would add a third to each workload's memory.
-func (l *Lookout) cachedHolder(ref metav1.OwnerReference) *ownership.Object {
+func (l *Lookup) cachedHolder(ref metav1.OwnerReference) *ownership.Object {
 	for kind, store := range l.cached {
 		for _, object := range store.List() {
 			if workload, ok := object.(*metav1.PartialObjectMetadata); ok && workload.UID == ref.UID {

@@ -1,10 +1,9 @@
 // Package triage finds the troubled pods and workloads of one namespace, and gives diagnosis all that is known of each.
-// The command line and the operator fill in a Scene from their own sources, so both come to the same verdicts.
+// Package evidence gathers its input, for the command line and the operator alike.
 package triage
 
 import (
 	"cmp"
-	"context"
 	"slices"
 	"strings"
 	"time"
@@ -14,7 +13,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
-	"github.com/podsteward/podsteward/internal/cluster/owners"
 	"github.com/podsteward/podsteward/internal/diagnose"
 	"github.com/podsteward/podsteward/internal/kube/event"
 	"github.com/podsteward/podsteward/internal/kube/owner"
@@ -22,38 +20,40 @@ import (
 	"github.com/podsteward/podsteward/internal/preset"
 )
 
-// Scene is one namespace at one time.
-type Scene struct {
+// Evidence is one namespace at one time.
+type Evidence struct {
 	Namespace string
 	Now       time.Time
 	// Saved means that Now is only the newest time in a dump.
 	Saved bool
 	// Pods has the healthy ones too.
-	Pods   []*kubepod.Pod
-	Events event.Lookup
-	Owners *owners.Reader
-	// Node returns nil for one that cannot be read.
-	Node   func(name string) *diagnose.Node
-	Missed func(*kubepod.Pod) []diagnose.Preset
-	// Suspects are the controllers whose pods may be refused. Of those that belong to one workload, the first counts.
-	Suspects []Suspect
-	// HookRuns may be left out.
-	HookRuns []v1.HookRun
+	Pods []*kubepod.Pod
+	// Workloads are those whose pods may be refused. Of those that have one topmost owner, the first counts.
+	Workloads []Workload
+	HookRuns  []v1.HookRun
+	Watches   Watches
+
+	// These are asked only about what is in trouble. Node returns nil for one that cannot be read.
+	Events    event.Lookup
+	Ancestors func(*metav1.ObjectMeta) owner.Ancestors
+	Node      func(name string) *diagnose.Node
+	Presets   func(*kubepod.Pod) []preset.Verdict
 }
 
 // Troubles returns every pod and workload with a finding, due or not, the oldest trouble first.
-func (s *Scene) Troubles(ctx context.Context) []*Trouble {
-	troubles := append(s.refusals(ctx), s.heldRollouts(ctx)...)
-	told := map[string]bool{}
+func (e *Evidence) Troubles() []*Trouble {
+	troubles := append(e.refusals(), e.heldRollouts()...)
+	explained := map[string]bool{}
 	for _, t := range troubles {
-		told[t.Pod] = true
+		explained[t.Pod] = true
 	}
-	for _, pod := range s.Pods {
-		if t := s.examine(ctx, pod); t != nil && !told[pod.Name] {
-			troubles = append(troubles, t)
+	for _, pod := range e.Pods {
+		if pod.Symptoms != nil && !explained[pod.Name] {
+			troubles = append(troubles, e.examine(pod))
 		}
 	}
-	s.markReplaced(ctx, troubles)
+	troubles = slices.DeleteFunc(troubles, func(t *Trouble) bool { return t.Finding == nil })
+	e.markReplaced(troubles)
 	Sort(troubles)
 	return troubles
 }
@@ -65,28 +65,32 @@ func Sort(troubles []*Trouble) {
 	})
 }
 
-func (s *Scene) examine(ctx context.Context, pod *kubepod.Pod) *Trouble {
-	if pod.Symptoms == nil {
-		return nil
-	}
-	t := &Trouble{Subject: pod, Labels: pod.Labels, Ancestors: s.ancestors(ctx, &pod.ObjectMeta)}
-	c := diagnose.Case{Pod: pod.Symptoms, Now: s.Now, Saved: s.Saved, Owner: t.ownerName(), Events: s.Events, Missed: s.Missed(pod)}
+func (e *Evidence) examine(pod *kubepod.Pod) *Trouble {
+	t := &Trouble{Subject: pod, Labels: pod.Labels, Ancestors: e.ancestors(&pod.ObjectMeta)}
+	c := diagnose.Case{Pod: pod.Symptoms, Now: e.Now, Saved: e.Saved, Owner: t.ownerName(), Events: e.Events, Missed: missed(e.Presets(pod))}
 	if node := pod.Symptoms.Spec.NodeName; node != "" {
-		c.Node = s.Node(node)
+		c.Node = e.Node(node)
 	}
-	t.diagnose = func(rules []diagnose.Rule, log []string) *diagnose.Finding {
+	return t.by(func(rules []diagnose.Rule, log []string) *diagnose.Finding {
 		c := c
 		c.Rules, c.Log = rules, log
 		return diagnose.Diagnose(c)
+	})
+}
+
+func missed(verdicts []preset.Verdict) []diagnose.Preset {
+	var presets []diagnose.Preset
+	for _, verdict := range verdicts {
+		if verdict.State == preset.Missed {
+			presets = append(presets, diagnose.Preset{Name: verdict.Preset.ID.Describe(), Injects: &verdict.Preset.Spec.Injection})
+		}
 	}
-	if t.Finding = t.diagnose(nil, nil); t.Finding == nil {
-		return nil
-	}
-	return t
+	slices.SortFunc(presets, func(a, b diagnose.Preset) int { return cmp.Compare(a.Name, b.Name) })
+	return presets
 }
 
 // markReplaced finds the failed pods whose workload has since made one that works.
-func (s *Scene) markReplaced(ctx context.Context, troubles []*Trouble) {
+func (e *Evidence) markReplaced(troubles []*Trouble) {
 	newest := map[string]time.Time{}
 	for _, t := range troubles {
 		workload, owned := t.Ancestors.Workload()
@@ -94,14 +98,15 @@ func (s *Scene) markReplaced(ctx context.Context, troubles []*Trouble) {
 			continue
 		}
 		// Checks and hooks keep their own verdicts, and such a pod only for its log.
-		if t.Replaced = t.Labels[v1.RunLabel] != ""; t.Replaced {
+		if t.Labels[v1.RunLabel] != "" {
+			t.Replaced = true
 			continue
 		}
 		// Only a pod with the same index stands in for one that has an index.
 		index := t.Labels[batchv1.JobCompletionIndexAnnotation]
 		key := t.Owner + "/" + index
 		if _, known := newest[key]; !known {
-			newest[key] = s.newestPod(ctx, workload, t.Ancestors, func(pod *kubepod.Pod) bool {
+			newest[key] = e.newestPod(workload, t.Ancestors, func(pod *kubepod.Pod) bool {
 				return (pod.Health.Ready || pod.Phase == corev1.PodSucceeded) && pod.Labels[batchv1.JobCompletionIndexAnnotation] == index
 			})
 		}
@@ -111,28 +116,16 @@ func (s *Scene) markReplaced(ctx context.Context, troubles []*Trouble) {
 
 // newestPod returns when the newest fitting pod below an owner was created. To spare reads, it follows only the
 // controllers that are among the known ones or are named after the owner, as those of the built-in kinds are.
-func (s *Scene) newestPod(ctx context.Context, controller owner.Ancestor, known owner.Ancestors, fits func(*kubepod.Pod) bool) time.Time {
+func (e *Evidence) newestPod(top owner.Ancestor, known owner.Ancestors, fits func(*kubepod.Pod) bool) time.Time {
 	var newest time.Time
-	for _, pod := range s.Pods {
+	for _, pod := range e.Pods {
 		ref := metav1.GetControllerOfNoCopy(pod)
 		if ref == nil || !fits(pod) || !pod.CreationTimestamp.After(newest) {
 			continue
 		}
-		if has(known, ref.Kind, ref.Name) || (strings.HasPrefix(ref.Name, controller.Name) && has(s.ancestors(ctx, &pod.ObjectMeta), controller.Kind, controller.Name)) {
+		if has(known, ref.Kind, ref.Name) || (strings.HasPrefix(ref.Name, top.Name) && has(e.ancestors(&pod.ObjectMeta), top.Kind, top.Name)) {
 			newest = pod.CreationTimestamp.Time
 		}
 	}
 	return newest
-}
-
-// Lacked returns the presets that a pod missed, by its verdicts.
-func Lacked(verdicts []preset.Verdict) []diagnose.Preset {
-	var lacked []diagnose.Preset
-	for _, verdict := range verdicts {
-		if verdict.State == preset.Missed {
-			lacked = append(lacked, diagnose.Preset{Name: verdict.Preset.ID.Describe(), Injects: &verdict.Preset.Spec.Injection})
-		}
-	}
-	slices.SortFunc(lacked, func(a, b diagnose.Preset) int { return cmp.Compare(a.Name, b.Name) })
-	return lacked
 }

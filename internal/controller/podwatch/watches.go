@@ -24,7 +24,7 @@ import (
 	"github.com/podsteward/podsteward/internal/state"
 )
 
-// debounce gathers the changes of many pods into one pass.
+// debounce gathers the changes of many pods into one reconcile.
 const debounce = time.Second
 
 func request(namespace string) ctrl.Request {
@@ -35,15 +35,27 @@ func soon(queue state.Queue, namespace string) { queue.AddAfter(request(namespac
 
 // Register adds the controller to a manager.
 func (c *Controller) Register(manager ctrl.Manager) error {
-	c.memories = map[string]*memory{}
+	c.last = map[string]memory{}
+	itsNamespace := handler.EnqueueRequestsFromMapFunc(func(_ context.Context, object client.Object) []ctrl.Request {
+		return []ctrl.Request{request(object.GetNamespace())}
+	})
 	b := ctrl.NewControllerManagedBy(manager).Named("podwatch").
-		Watches(&v1.PodWatch{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, watch client.Object) []ctrl.Request {
-			return []ctrl.Request{request(watch.GetNamespace())}
-		}), builder.WithPredicates(predicate.GenerationChangedPredicate{})).
+		Watches(&v1.PodWatch{}, itsNamespace, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
+		Watches(&v1.HookRun{}, handler.Funcs{
+			CreateFunc: func(_ context.Context, e ctrlevent.CreateEvent, queue state.Queue) {
+				soon(queue, e.Object.GetNamespace())
+			},
+			UpdateFunc: func(_ context.Context, e ctrlevent.UpdateEvent, queue state.Queue) {
+				soon(queue, e.ObjectNew.GetNamespace())
+			},
+			DeleteFunc: func(_ context.Context, e ctrlevent.DeleteEvent, queue state.Queue) {
+				soon(queue, e.Object.GetNamespace())
+			},
+		}).
 		Watches(&corev1.Node{}, handler.Funcs{UpdateFunc: c.nodeChanged}).
 		WatchesRawSource(c.Pods.Source(func(pod *kubepod.Pod, queue state.Queue) { soon(queue, pod.Namespace) })).
 		WatchesRawSource(c.Events.Source(c.eventSeen)).
-		WatchesRawSource(c.Census.MissedChanged(soon)).
+		WatchesRawSource(c.Coverage.MissedChanged(soon)).
 		WatchesRawSource(source.Func(func(ctx context.Context, queue state.Queue) error {
 			err := c.Pods.WaitForSync(ctx)
 			for _, namespace := range c.Pods.Namespaces() {
@@ -87,14 +99,4 @@ func (c *Controller) nodeChanged(_ context.Context, e ctrlevent.UpdateEvent, que
 			soon(queue, namespace)
 		}
 	}
-}
-
-// TrimNode keeps what diagnosis reads of a node.
-func TrimNode(node *corev1.Node) *corev1.Node {
-	trimmed := &corev1.Node{}
-	trimmed.Name, trimmed.UID, trimmed.ResourceVersion = node.Name, node.UID, node.ResourceVersion
-	if ready := diagnose.NodeOf(node); ready != nil {
-		trimmed.Status.Conditions = []corev1.NodeCondition{corev1.NodeCondition(*ready)}
-	}
-	return trimmed
 }

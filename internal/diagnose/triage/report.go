@@ -1,0 +1,83 @@
+package triage
+
+import (
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	v1 "github.com/podsteward/podsteward/api/v1"
+	"github.com/podsteward/podsteward/internal/diagnose"
+	"github.com/podsteward/podsteward/internal/kube/requeue"
+)
+
+// Report is what the operator publishes of one namespace.
+type Report struct {
+	// Statuses has that of each PodWatch, in the order of the evidence.
+	Statuses []v1.PodWatchStatus
+	// Stuck are the troubles that are due under the operator's own threshold.
+	Stuck []*Trouble
+	// Loops is for the next report.
+	Loops Loops
+	// Next is when time alone would change the report, or zero.
+	Next time.Time
+}
+
+// Loops has when each pod's crash loop was first seen to have begun. Diagnosis can only estimate that, anew for each
+// restart, and a later estimate would make a stuck pod young again.
+type Loops map[types.UID]time.Time
+
+// Report takes the loops of the last one, or nil if there was none.
+func (e *Evidence) Report(stuckFor time.Duration, loops Loops) Report {
+	if loops == nil {
+		loops = e.storedLoops()
+	}
+	troubles := slices.DeleteFunc(e.Troubles(), func(t *Trouble) bool { return t.Replaced })
+	report, timer := Report{Loops: Loops{}}, requeue.Timer{Now: e.Now}
+	for _, t := range troubles {
+		if t.Subject == nil || !t.Restarted() {
+			continue
+		}
+		if since, known := loops[t.Subject.UID]; known && since.Before(t.Since.Time) {
+			t.Since, t.NotBefore = metav1.NewTime(since), time.Time{}
+		}
+		report.Loops[t.Subject.UID] = t.Since.Time
+	}
+	Sort(troubles)
+
+	due := func(troubles []*Trouble, stuckFor time.Duration, rules func(*Trouble) []diagnose.Rule) (stuck []*Trouble) {
+		for _, t := range troubles {
+			t = t.With(rules(t), nil)
+			timer.RequeueAt(t.Until)
+			timer.RequeueAt(t.Due(stuckFor))
+			if !t.Due(stuckFor).After(e.Now) {
+				stuck = append(stuck, t)
+			}
+		}
+		return stuck
+	}
+	for _, w := range e.Watches {
+		selected := slices.DeleteFunc(slices.Clone(troubles), func(t *Trouble) bool { return !w.Selects(t) })
+		report.Statuses = append(report.Statuses, w.Status(due(selected, w.StuckFor, func(*Trouble) []diagnose.Rule { return w.Rules }), e.Now))
+	}
+	report.Stuck = due(troubles, stuckFor, e.Watches.Rules)
+	report.Next = timer.Next
+	return report
+}
+
+// storedLoops recovers what an earlier leader knew.
+func (e *Evidence) storedLoops() Loops {
+	stored, loops := map[string]metav1.Time{}, Loops{}
+	for _, w := range e.Watches {
+		for _, stuck := range w.Object.Status.Pods {
+			stored[stuck.Name] = stuck.Since
+		}
+	}
+	for _, pod := range e.Pods {
+		if since, listed := stored[pod.Name]; listed && !since.Before(&pod.CreationTimestamp) {
+			loops[pod.UID] = since.Time
+		}
+	}
+	return loops
+}

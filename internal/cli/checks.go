@@ -34,7 +34,7 @@ func checksCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			now, checks := time.Now(), []check.Summary{}
+			now, checks := cluster.clock.Now(), []check.Summary{}
 			err = list.Each(cmd.Context(), reader, &v1.SyntheticCheckList{}, func(c *v1.SyntheticCheck) error {
 				checks = append(checks, check.Summarize(c, now))
 				return nil

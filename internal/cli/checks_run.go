@@ -13,6 +13,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/utils/clock"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
@@ -44,11 +45,11 @@ The exit status is 0 if the run passed, 1 if it failed, and 2 if the command fai
 			}
 			object := &v1.SyntheticCheck{}
 			object.Namespace, object.Name = namespace, path.Base(args[0])
-			request := fmt.Sprintf(`{"metadata": {"annotations": {%q: %q}}}`, v1.RunRequestAnnotation, time.Now().UTC().Format(time.RFC3339Nano))
+			request := fmt.Sprintf(`{"metadata": {"annotations": {%q: %q}}}`, v1.RunRequestAnnotation, cluster.clock.Now().UTC().Format(time.RFC3339Nano))
 			if err := c.Patch(cmd.Context(), object, client.RawPatch(types.MergePatchType, []byte(request))); err != nil {
 				return err
 			}
-			run, err := awaitRun(cmd.Context(), c, object, &progress{out: cmd.ErrOrStderr()})
+			run, err := awaitRun(cmd.Context(), c, cluster.clock, object, &progress{out: cmd.ErrOrStderr()})
 			if err != nil {
 				return err
 			}
@@ -66,11 +67,11 @@ The exit status is 0 if the run passed, 1 if it failed, and 2 if the command fai
 }
 
 // awaitRun returns the first verdict of a run that started after the check was as given.
-func awaitRun(ctx context.Context, from client.Reader, requested *v1.SyntheticCheck, p *progress) (run *v1.CheckRun, err error) {
-	giveUp := time.Now().Add(operatorPatience)
+func awaitRun(ctx context.Context, from client.Reader, clock clock.PassiveClock, requested *v1.SyntheticCheck, p *progress) (run *v1.CheckRun, err error) {
+	giveUp := clock.Now().Add(operatorPatience)
 	err = wait.PollUntilContextCancel(ctx, followEvery, true, func(ctx context.Context) (bool, error) {
 		var c v1.SyntheticCheck
-		if err := from.Get(ctx, client.ObjectKeyFromObject(requested), &c); isPassing(err) && time.Now().Before(giveUp) {
+		if err := from.Get(ctx, client.ObjectKeyFromObject(requested), &c); isPassing(err) && clock.Now().Before(giveUp) {
 			return false, nil
 		} else if err != nil {
 			return false, err
@@ -101,7 +102,7 @@ func awaitRun(ctx context.Context, from client.Reader, requested *v1.SyntheticCh
 		if active != nil {
 			giveUp = active.Deadline.Add(operatorPatience)
 		}
-		if time.Now().After(giveUp) {
+		if clock.Now().After(giveUp) {
 			return false, fmt.Errorf("the operator has not acted for %s; is it running, with checks.enabled?", text.Duration(operatorPatience))
 		}
 		return false, nil

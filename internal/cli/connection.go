@@ -13,9 +13,11 @@ import (
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
+	"k8s.io/utils/clock"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
+	v1 "github.com/podsteward/podsteward/api/v1"
 	"github.com/podsteward/podsteward/internal/kube/scheme"
 )
 
@@ -23,6 +25,7 @@ import (
 type connection struct {
 	config        *genericclioptions.ConfigFlags
 	allNamespaces bool
+	clock         clock.Clock
 }
 
 func newConnection() *connection {
@@ -33,7 +36,7 @@ func newConnection() *connection {
 		config.WarningHandlerWithContext = rest.NoWarnings{}
 		return config
 	})
-	return &connection{config: config}
+	return &connection{config: config, clock: clock.RealClock{}}
 }
 
 func (c *connection) addFlags(flags *pflag.FlagSet) {
@@ -82,4 +85,11 @@ func (c *connection) kindOf(resource string) (schema.GroupVersionKind, error) {
 func isPassing(err error) bool {
 	var status apierrors.APIStatus
 	return err != nil && (!errors.As(err, &status) || status.Status().Code >= http.StatusTooManyRequests)
+}
+
+// isNotInstalled reports whether an error is for a kind of ours that the cluster does not serve.
+func isNotInstalled(err error) bool {
+	kind, noKind := errors.AsType[*meta.NoKindMatchError](err)
+	resource, noResource := errors.AsType[*meta.NoResourceMatchError](err)
+	return (noKind && kind.GroupKind.Group == v1.GroupVersion.Group) || (noResource && resource.PartialResource.Group == v1.GroupVersion.Group)
 }

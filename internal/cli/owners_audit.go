@@ -68,7 +68,8 @@ func printAudit(out io.Writer, findings []owners.Finding) {
 		b := block{out}
 		b.title(f.Full() + ": " + string(f.Fault))
 		b.field("Message:", f.Message)
-		if b.field("Next:", f.Advice); f.Fix != nil {
+		b.field("Next:", f.Advice)
+		if f.Fix != nil {
 			b.field("", "podsteward owners repair can put that in")
 		}
 		if i < len(findings) {

@@ -25,7 +25,8 @@ func ownersTreeCommand() *cobra.Command {
   # What would go with it, and what would stay?
   podsteward owners tree deploy/web -n shop --if-deleted`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if args = from.takeFiles(args); len(args) == 0 {
+			args = from.takeFiles(args)
+			if len(args) == 0 {
 				return errors.New("name an object, as in deploy/web")
 			}
 			opened, err := from.open(cmd)
@@ -55,7 +56,8 @@ func ownersTreeCommand() *cobra.Command {
 			if ifDeleted {
 				tree.IfDeleted = l.Predict(subject)
 			}
-			if warn(cmd.ErrOrStderr(), tree.Warnings); format != "" {
+			warn(cmd.ErrOrStderr(), tree.Warnings)
+			if format != "" {
 				return printAs(cmd.OutOrStdout(), format, tree)
 			}
 			printTree(cmd.OutOrStdout(), tree)
@@ -123,7 +125,8 @@ func byKind(names []owners.Name) (lines []string) {
 	var kinds []string
 	named := map[string][]string{}
 	for _, n := range names {
-		if named[n.Kind] = append(named[n.Kind], n.Name); len(named[n.Kind]) == 1 {
+		named[n.Kind] = append(named[n.Kind], n.Name)
+		if len(named[n.Kind]) == 1 {
 			kinds = append(kinds, n.Kind)
 		}
 	}

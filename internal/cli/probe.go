@@ -8,6 +8,7 @@ import (
 	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/clock"
 	ctrl "sigs.k8s.io/controller-runtime"
 
 	"github.com/podsteward/podsteward/checkclient"
@@ -32,7 +33,7 @@ func probeCommand() *cobra.Command {
 			if err := json.Unmarshal([]byte(os.Getenv(check.EnvTask)), &task); err != nil {
 				return fmt.Errorf("%s: %w", check.EnvTask, err)
 			}
-			fault := probe.Run(ctrl.SetupSignalHandler(), task, deadline)
+			fault := probe.Run(ctrl.SetupSignalHandler(), task, clock.RealClock{}, deadline)
 			if fault == nil {
 				return nil
 			}

@@ -9,9 +9,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"k8s.io/apimachinery/pkg/api/meta"
-
-	v1 "github.com/podsteward/podsteward/api/v1"
 )
 
 // The exit statuses.
@@ -21,7 +18,7 @@ const (
 	exitFailure  = 2
 )
 
-// errFindings ends a command that worked, and has told of something that is wrong.
+// errFindings ends a command that worked, and has reported something that is wrong.
 var errFindings = errors.New("something was found")
 
 // Main runs the command that the process's arguments name, and returns its exit status.
@@ -48,7 +45,7 @@ func Main() int {
 	case errors.Is(err, errFindings):
 		return exitFindings
 	default:
-		if meta.IsNoMatchError(err) && strings.Contains(err.Error(), v1.GroupVersion.Group) {
+		if isNotInstalled(err) {
 			err = fmt.Errorf("podsteward is not installed in this cluster: %w", err)
 		}
 		for line := range strings.Lines(strings.TrimSpace(err.Error())) {

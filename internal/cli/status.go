@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"k8s.io/utils/clock"
 
 	"github.com/podsteward/podsteward/internal/cluster/evidence"
 	"github.com/podsteward/podsteward/internal/diagnose"
@@ -40,12 +39,14 @@ run next. The exit status is 0 if nothing is wrong, 1 if something is, and 2 if 
 				return err
 			}
 			meter := newMeter(cmd.ErrOrStderr())
-			o, err := query.Take(cmd.Context(), why.Question{Scope: evidence.Scope{Reader: reader, Namespace: namespace, Progress: meter.show}, Clock: clock.RealClock{}, StuckFor: &stuckFor})
-			if meter.clear(); err != nil {
+			o, err := query.Status(cmd.Context(), why.Question{Scope: evidence.Scope{Reader: reader, Namespace: namespace, Progress: meter.show}, Clock: cluster.clock, StuckFor: &stuckFor})
+			meter.clear()
+			if err != nil {
 				return err
 			}
 			problems := o.Problems()
-			if warn(cmd.ErrOrStderr(), o.Warnings); format != "" {
+			warn(cmd.ErrOrStderr(), o.Warnings)
+			if format != "" {
 				err = printAs(cmd.OutOrStdout(), format, items[query.Problem]{Items: problems, Warnings: o.Warnings})
 			} else {
 				printProblems(cmd.OutOrStdout(), problems, cmp.Or(namespace, "all namespaces")+": "+o.Scope())
@@ -79,7 +80,8 @@ func printProblems(out io.Writer, problems []query.Problem, scope string) {
 	if rest := problems[min(len(problems), screenful):]; len(rest) > 0 {
 		counts, kinds := map[string]int{}, []string{}
 		for _, p := range rest {
-			if counts[p.Reason]++; counts[p.Reason] == 1 {
+			counts[p.Reason]++
+			if counts[p.Reason] == 1 {
 				kinds = append(kinds, p.Reason)
 			}
 		}

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"k8s.io/utils/clock"
 	ctrl "sigs.k8s.io/controller-runtime"
 
 	"github.com/podsteward/podsteward/internal/cluster/evidence"
@@ -46,7 +45,7 @@ that address on this machine sees what you may see.`,
 				return fmt.Errorf("%w; choose another with --port", err)
 			}
 			page := &ui.Server{
-				Question:  why.Question{Scope: evidence.Scope{Reader: opened.Reader, Namespace: opened.namespace}, Clock: clock.RealClock{}, Logs: logs.Reader{Pods: opened.core}.Tail, StuckFor: &stuckFor},
+				Question:  why.Question{Scope: evidence.Scope{Reader: opened.Reader, Namespace: opened.namespace}, Clock: from.clock, Logs: logs.Reader{Pods: opened.core}.Tail, StuckFor: &stuckFor},
 				Discovery: opened.discovery,
 				KindOf:    opened.anyKind,
 			}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/utils/clock"
 
 	"github.com/podsteward/podsteward/internal/cluster/dump"
 	"github.com/podsteward/podsteward/internal/cluster/evidence"
@@ -47,7 +46,7 @@ The exit status is 0 if nothing is stuck, 1 if something is, and 2 if the comman
 				return err
 			}
 			meter := newMeter(cmd.ErrOrStderr())
-			q := why.Question{Scope: evidence.Scope{Reader: opened.Reader, Namespace: opened.namespace, Progress: meter.show}, Clock: clock.RealClock{}}
+			q := why.Question{Scope: evidence.Scope{Reader: opened.Reader, Namespace: opened.namespace, Progress: meter.show}, Clock: from.clock}
 			if opened.core != nil {
 				q.Logs = logs.Reader{Pods: opened.core}.Tail
 			} else {
@@ -71,7 +70,8 @@ The exit status is 0 if nothing is stuck, 1 if something is, and 2 if the comman
 				return errNegativeStuckFor
 			}
 			answer, err := why.Ask(cmd.Context(), q)
-			if meter.clear(); err != nil {
+			meter.clear()
+			if err != nil {
 				return err
 			}
 			return printAnswer(cmd.OutOrStdout(), cmd.ErrOrStderr(), format, q, answer)

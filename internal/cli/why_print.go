@@ -48,7 +48,7 @@ func allClear(q why.Question, answer why.Answer) string {
 	return "Nothing is stuck in " + cmp.Or(q.Namespace, "any namespace") + " (" + text.Count(answer.Pods, "pod") + ")."
 }
 
-// notes tell of what was left out on purpose, so that it is not a surprise.
+// notes say what was left out on purpose, so that it is not a surprise.
 func notes(q why.Question, answer why.Answer) []string {
 	var notes []string
 	faults := answer.NewFaults()
@@ -77,8 +77,11 @@ func printGroup(b block, group triage.Group, now time.Time) {
 	if since := group[0].Since; !since.IsZero() && now.After(since.Time) {
 		extent = append(extent, "for "+duration.HumanDuration(now.Sub(since.Time)))
 	}
-	title := fmt.Sprintf("%s in %s: %s (%s)", cmp.Or(t.Owner, "Pod/"+t.Pod), cmp.Or(t.Namespace, "default"), t.Cause, strings.Join(extent, ", "))
-	b.title(strings.TrimSuffix(title, " ()"))
+	title := fmt.Sprintf("%s in %s: %s", cmp.Or(t.Owner, "Pod/"+t.Pod), cmp.Or(t.Namespace, "default"), t.Cause)
+	if len(extent) > 0 {
+		title += " (" + strings.Join(extent, ", ") + ")"
+	}
+	b.title(title)
 	if t.Owner != "" {
 		b.field("Pods:", group.Some(3, func(t *triage.Trouble) string { return t.Pod }))
 	}

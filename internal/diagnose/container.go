@@ -23,7 +23,8 @@ func (s *subject) each() []container {
 		c := container{ContainerStatus: &s.Pod.Status.InitContainerStatuses[i]}
 		c.spec = specOf(s.Pod, c.Name)
 		c.sidecar = c.spec.RestartPolicy != nil && *c.spec.RestartPolicy == corev1.ContainerRestartPolicyAlways
-		if c.init = !c.sidecar; c.sidecar || !s.holds(corev1.PodInitialized) || c.State.Terminated == nil {
+		c.init = !c.sidecar
+		if c.sidecar || !s.holds(corev1.PodInitialized) || c.State.Terminated == nil {
 			all = append(all, c)
 		}
 	}

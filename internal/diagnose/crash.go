@@ -45,7 +45,8 @@ func (s *subject) crash(c container, end *corev1.ContainerStateTerminated, run R
 		f.LogOf = run
 	}
 	// The reason stays the same through a loop, although the status does not.
-	if f.Looping = c.RestartCount > 0 && s.Pod.Status.Phase != corev1.PodFailed; f.Looping {
+	f.Looping = c.RestartCount > 0 && s.Pod.Status.Phase != corev1.PodFailed
+	if f.Looping {
 		f.Reason = crashLoop
 		f.Since = metav1.NewTime(s.loopingSince(c, end))
 	}

@@ -176,3 +176,16 @@ func TestRefusedPods(t *testing.T) {
 		require.Nil(t, Refused(passed))
 	}
 }
+
+func TestRequestsAreTheSchedulersSums(t *testing.T) {
+	const spec = `spec: {overhead: {cpu: 250m}, containers: [{name: app, resources: {requests: {cpu: 1, memory: 1Gi}}}],
+		initContainers: [{name: proxy, restartPolicy: Always, resources: {requests: {cpu: 500m}}}]}`
+	f := stuck(t, caseOf(pod(spec, unschedulable("0/1 nodes are available: 1 Insufficient cpu."))), InsufficientResources, "cpu=1750m")
+	require.NotContains(t, f.Advice, "memory=")
+}
+
+func TestAdviceDoesNotPointAtALogThatWillBeGone(t *testing.T) {
+	c := caseOf(pod(looping(`exitCode: 1, reason: Error`)))
+	c.LogAt = "it is stored with the run"
+	require.Equal(t, "read its log: it is stored with the run", verdict(t, c).Advice)
+}

@@ -10,7 +10,9 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/labels"
+	resourcehelper "k8s.io/component-helpers/resource"
 
 	"github.com/podsteward/podsteward/internal/kube/text"
 )
@@ -144,18 +146,12 @@ func claimsOf(pod *corev1.Pod) []string {
 	return claims
 }
 
-// requests sums the containers' requests for the resources that the message calls insufficient.
+// requests gives the scheduler's own sums, for the resources that the message calls insufficient.
 func (f facts) requests() string {
-	total := corev1.ResourceList{}
-	for _, c := range f.pod.Spec.Containers {
-		for name, quantity := range c.Resources.Requests {
-			if strings.Contains(f.message, " "+string(name)) {
-				sum := total[name]
-				sum.Add(quantity)
-				total[name] = sum
-			}
-		}
-	}
+	total := resourcehelper.PodRequests(f.pod, resourcehelper.PodResourcesOptions{})
+	maps.DeleteFunc(total, func(name corev1.ResourceName, _ resource.Quantity) bool {
+		return !strings.Contains(f.message, " "+string(name))
+	})
 	return list(slices.Sorted(maps.Keys(total)), func(name corev1.ResourceName) string {
 		quantity := total[name]
 		return fmt.Sprintf("%s=%s", name, &quantity)
@@ -178,7 +174,11 @@ func (f facts) placement() string {
 	}
 	for _, term := range nodeTerms(f.pod) {
 		for _, e := range slices.Concat(term.MatchExpressions, term.MatchFields) {
-			parts = append(parts, strings.TrimSuffix(fmt.Sprintf("%s %s %v", e.Key, e.Operator, e.Values), " []"))
+			part := e.Key + " " + string(e.Operator)
+			if len(e.Values) > 0 {
+				part += fmt.Sprint(" ", e.Values)
+			}
+			parts = append(parts, part)
 		}
 	}
 	return cmp.Or(strings.Join(parts, "; "), "what the pod selects")

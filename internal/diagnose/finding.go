@@ -74,7 +74,8 @@ func (f *Finding) clean() *Finding {
 	f.Message, f.Advice, f.Reason = display(f.Message), display(f.Advice), text.Bound(text.Printable(f.Reason), 128)
 	var evidence []string
 	for _, line := range f.Evidence {
-		if line = display(line); line != "" && line != f.Message && !slices.Contains(evidence, line) && len(evidence) < maxEvidence {
+		line = display(line)
+		if line != "" && line != f.Message && !slices.Contains(evidence, line) && len(evidence) < maxEvidence {
 			evidence = append(evidence, line)
 		}
 	}

@@ -33,7 +33,8 @@ func (s *subject) unscheduled() *Finding {
 	if f.Cause == VolumeUnbound {
 		for _, claim := range claimsOf(s.Pod) {
 			events := historyOf(s.Events(event.ClaimKind, claim), s.Pod.CreationTimestamp.Time, "")
-			if events = events.reason("ProvisioningFailed", "FailedBinding", "ExternalProvisioning"); len(events) > 0 {
+			events = events.reason("ProvisioningFailed", "FailedBinding", "ExternalProvisioning")
+			if len(events) > 0 {
 				f.Evidence = append(f.Evidence, "claim "+claim+": "+slices.Concat(events.warnings(), events)[0].Message)
 			}
 		}

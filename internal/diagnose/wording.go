@@ -33,7 +33,8 @@ func says(lower string, phrases []string) bool {
 	return slices.ContainsFunc(phrases, func(phrase string) bool {
 		rest, found := lower, true
 		for part := range strings.SplitSeq(phrase, "*") {
-			if _, rest, found = strings.Cut(rest, part); !found {
+			_, rest, found = strings.Cut(rest, part)
+			if !found {
 				break
 			}
 		}

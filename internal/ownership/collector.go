@@ -99,7 +99,8 @@ func (w World) Follow(child *Object, ref metav1.OwnerReference) Link {
 		return l
 	}
 	// A UID is unique, so whoever holds it settles what could not be read.
-	switch l.Holder, l.Namesake = w.Holder(ref), found; {
+	l.Holder, l.Namesake = w.Holder(ref), found
+	switch {
 	case l.Holder != nil && l.Holder.Namespace != "" && l.Holder.Namespace != child.Namespace:
 		l.Fault = OtherNamespace
 	case l.Holder != nil && l.Holder.Kind.GroupKind() != kind.GroupKind():

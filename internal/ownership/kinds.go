@@ -50,7 +50,8 @@ func (ks Kinds) Like(named schema.GroupVersionKind) []Kind {
 		if !strings.EqualFold(kind.Kind, named.Kind) {
 			continue
 		}
-		if like = append(like, kind); kind.Group == named.Group {
+		like = append(like, kind)
+		if kind.Group == named.Group {
 			like[0], like[len(like)-1] = kind, like[0]
 		}
 	}

@@ -34,9 +34,9 @@ func (w World) Repair(child *Object, drop bool) (refs []metav1.OwnerReference, e
 		}
 	}
 	if len(edits) > 0 {
-		mended := *child
-		mended.Owners = refs
-		err = w.lasts(&mended, owner.MaxAncestors)
+		repaired := *child
+		repaired.Owners = refs
+		err = w.lasts(&repaired, owner.MaxAncestors)
 	}
 	return refs, edits, err
 }
@@ -56,7 +56,9 @@ func (w World) lasts(o *Object, depth int) error {
 	for _, l := range links {
 		if !l.present() {
 			err = fmt.Errorf("%s would be left without a sure owner: %s", o, l.Problem())
-		} else if err = w.lasts(l.Holder, depth-1); err == nil {
+			continue
+		}
+		if err = w.lasts(l.Holder, depth-1); err == nil {
 			break
 		}
 	}

@@ -29,7 +29,9 @@ const (
 func tlsConfig(trust v1.Trust) (*tls.Config, error) {
 	config := &tls.Config{InsecureSkipVerify: trust.InsecureSkipVerify} //nolint:gosec // The check's author asks for it.
 	if trust.CABundle != "" {
-		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM([]byte(trust.CABundle)) {
+		config.RootCAs = x509.NewCertPool()
+		parsed := config.RootCAs.AppendCertsFromPEM([]byte(trust.CABundle))
+		if !parsed {
 			return nil, errors.New("caBundle holds no certificate; it must be PEM, and not in base64")
 		}
 	}

@@ -28,6 +28,7 @@ import (
 type trial struct {
 	check.Task
 	client client.Client
+	clock  clock.PassiveClock
 	meta   metav1.ObjectMeta
 }
 
@@ -38,7 +39,7 @@ const (
 	stuckFor = 15 * time.Second
 )
 
-func inCluster(ctx context.Context, t check.Task, try func(*trial, context.Context) error) error {
+func inCluster(ctx context.Context, t check.Task, clock clock.PassiveClock, try func(*trial, context.Context) error) error {
 	owner, ownerErr := checkclient.OwnerReference()
 	namespace, namespaceErr := checkclient.Namespace()
 	config, err := rest.InClusterConfig()
@@ -51,7 +52,7 @@ func inCluster(ctx context.Context, t check.Task, try func(*trial, context.Conte
 		return err
 	}
 	// A Service's name must start with a letter.
-	err = try(&trial{Task: t, client: cluster, meta: metav1.ObjectMeta{
+	err = try(&trial{Task: t, client: cluster, clock: clock, meta: metav1.ObjectMeta{
 		Namespace: namespace, Name: "probe-" + owner.Name, Labels: map[string]string{trialLabel: owner.Name}, OwnerReferences: []metav1.OwnerReference{owner},
 	}}, ctx)
 	if apierrors.IsForbidden(err) && strings.Contains(err.Error(), " cannot ") {
@@ -72,7 +73,7 @@ func (t *trial) server(word string) corev1.PodTemplateSpec {
 // await polls until a step reports nothing. It gives up early if the workload's pods are stuck, and says why.
 func (t *trial) await(ctx context.Context, goal string, step func(context.Context) error) error {
 	var last error
-	nextLook := time.Now().Add(stuckFor)
+	nextLook := t.clock.Now().Add(stuckFor)
 	err := wait.PollUntilContextCancel(ctx, pollEvery, true, func(ctx context.Context) (bool, error) {
 		err := step(ctx)
 		if ctx.Err() == nil || last == nil {
@@ -81,10 +82,10 @@ func (t *trial) await(ctx context.Context, goal string, step func(context.Contex
 		if err == nil || apierrors.IsForbidden(err) {
 			return true, err
 		}
-		if time.Now().Before(nextLook) {
+		if t.clock.Now().Before(nextLook) {
 			return false, nil
 		}
-		nextLook = time.Now().Add(5 * time.Second)
+		nextLook = t.clock.Now().Add(5 * time.Second)
 		return false, t.diagnose(ctx, false)
 	})
 	if wait.Interrupted(err) {
@@ -99,7 +100,7 @@ func (t *trial) await(ctx context.Context, goal string, step func(context.Contex
 
 // diagnose returns the faults of the workload's pods. At the end, the slow ones count too.
 func (t *trial) diagnose(ctx context.Context, atEnd bool) error {
-	answer, _ := why.Ask(ctx, why.Question{Scope: evidence.Scope{Reader: t.client, Namespace: t.meta.Namespace, Selector: labels.SelectorFromSet(t.meta.Labels)}, Clock: clock.RealClock{}, StuckFor: new(stuckFor)})
+	answer, _ := why.Ask(ctx, why.Question{Scope: evidence.Scope{Reader: t.client, Namespace: t.meta.Namespace, Selector: labels.SelectorFromSet(t.meta.Labels)}, Clock: t.clock, StuckFor: new(stuckFor)})
 	var faults []error
 	for _, trouble := range append(answer.Items, answer.Young...) {
 		if due := !trouble.Slow && !trouble.Due(stuckFor).After(answer.Now); due || atEnd {

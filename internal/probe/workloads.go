@@ -46,10 +46,10 @@ func (t *trial) awaitServing(ctx context.Context, goal string, service *corev1.S
 		if err := t.client.Get(ctx, client.ObjectKeyFromObject(service), &d); err != nil {
 			return err
 		}
-		if s, want := d.Status, t.Deployment.Replicas; !workload.RolledOut(&d, want) {
-			return fmt.Errorf("of %d pods, %d are up to date and %d available", want, s.UpdatedReplicas, s.AvailableReplicas)
+		if current, err := workload.Current(workload.Deployment, &d); current || err != nil {
+			return err
 		}
-		return nil
+		return fmt.Errorf("of %d pods, %d are up to date and %d available", t.Deployment.Replicas, d.Status.UpdatedReplicas, d.Status.AvailableReplicas)
 	})
 	if err != nil {
 		return err
@@ -73,10 +73,10 @@ func (t *trial) daemonSet(ctx context.Context) error {
 		if err := t.client.Get(ctx, client.ObjectKeyFromObject(set), set); err != nil {
 			return err
 		}
-		if s := set.Status; s.DesiredNumberScheduled == 0 || s.NumberReady < s.DesiredNumberScheduled {
-			return fmt.Errorf("%d of %d are ready", s.NumberReady, s.DesiredNumberScheduled)
+		if current, err := workload.Current(workload.DaemonSet, set); (current && set.Status.DesiredNumberScheduled > 0) || err != nil {
+			return err
 		}
-		return nil
+		return fmt.Errorf("%d of %d are ready", set.Status.NumberReady, set.Status.DesiredNumberScheduled)
 	})
 	if err != nil {
 		return err

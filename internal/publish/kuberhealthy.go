@@ -33,7 +33,8 @@ func (out Scrape) Kuberhealthy(v kuberhealthy.View, errorLength int) {
 			name = "kuberhealthy_job"
 		}
 		verdict := prometheus.Labels{"status": strconv.Itoa(int(flag(ok))), "error": ""}
-		if maps.Copy(verdict, labels); errorLength > 0 {
+		maps.Copy(verdict, labels)
+		if errorLength > 0 {
 			verdict["error"] = text.Bound(strings.ReplaceAll(strings.Join(errs, "|"), `"`, "'"), errorLength)
 		}
 		out.gauge(name, "Whether it passes.", flag(ok), verdict)

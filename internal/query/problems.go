@@ -42,7 +42,8 @@ type Problem struct {
 func (o *Overview) Problems() []Problem {
 	problems := []Problem{}
 	add := func(p Problem, command string) {
-		if p.Next = "podsteward " + command + " -n " + cmp.Or(p.Namespace, o.Namespace); p.Namespace+o.Namespace == "" {
+		p.Next = "podsteward " + command + " -n " + cmp.Or(p.Namespace, o.Namespace)
+		if p.Namespace+o.Namespace == "" {
 			p.Next = "podsteward " + command + " -A"
 		}
 		problems = append(problems, p)

@@ -1,4 +1,5 @@
-// Package query gathers how all jobs stand, with a user's own credentials, for podsteward status and podsteward ui.
+// Package query answers what commands and the page ask, with a user's own credentials. Each folder has one question.
+// This package joins them into the status of all jobs.
 package query
 
 import (
@@ -48,8 +49,8 @@ type Action struct {
 
 const maxActions = 20
 
-// Take goes on without a job that is not installed or may not be read, and says so.
-func Take(ctx context.Context, q why.Question) (*Overview, error) {
+// Status goes on without a job that is not installed or may not be read, and says so.
+func Status(ctx context.Context, q why.Question) (*Overview, error) {
 	o, in := &Overview{Now: q.Clock.Now(), Namespace: q.Namespace}, client.InNamespace(q.Namespace)
 	var answer why.Answer
 	var covered presets.Report

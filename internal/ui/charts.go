@@ -58,8 +58,8 @@ type stepLine struct {
 }
 
 // timeline puts each step's attempts on one scale, from the first start to the last end.
-func timeline(run *v1.HookRun) (lines []stepLine) {
-	now := new(metav1.Now())
+func timeline(run *v1.HookRun, at time.Time) (lines []stepLine) {
+	now := new(metav1.NewTime(at))
 	first, last := now.Time, time.Time{}
 	for _, step := range run.Status.Steps {
 		for _, try := range step.Tries {

@@ -3,9 +3,6 @@ package ui
 import (
 	"html/template"
 	"strings"
-	"time"
-
-	"k8s.io/apimachinery/pkg/util/duration"
 
 	"github.com/podsteward/podsteward/internal/diagnose/triage"
 	"github.com/podsteward/podsteward/internal/hook"
@@ -14,7 +11,6 @@ import (
 
 var functions = template.FuncMap{
 	"count": text.Count, "lower": strings.ToLower, "bound": text.Bound, "add": func(a, b int) int { return a + b },
-	"age":       func(t time.Time) string { return duration.HumanDuration(max(time.Since(t), 0)) },
 	"condition": hook.Condition, "troubled": hook.Troubled, "remedy": hook.Remedy,
 	"strip": strip, "timeline": timeline, "coverage": coverage,
 	"podNames": func(group triage.Group) string {

@@ -1,6 +1,10 @@
 package ui
 
 import (
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/duration"
+
 	v1 "github.com/podsteward/podsteward/api/v1"
 	"github.com/podsteward/podsteward/internal/check"
 	"github.com/podsteward/podsteward/internal/diagnose/triage"
@@ -11,6 +15,7 @@ import (
 
 // A page is what a template is given.
 type page struct {
+	Now       time.Time
 	Namespace string
 	Err       error
 	Warnings  []string
@@ -57,6 +62,8 @@ func (p *page) ShownRollouts() []*v1.HookRun {
 func (p *page) ShownPresets() []*presets.Preset {
 	return window(worstFirst(p.Presets, func(preset *presets.Preset) bool { return len(preset.NotCurrent) > 0 }), p.Number)
 }
+
+func (p *page) Age(t time.Time) string { return duration.HumanDuration(max(p.Now.Sub(t), 0)) }
 
 func (p *page) Pages() int {
 	return (max(len(p.Stuck), len(p.Checks), len(p.Rollouts), len(p.Presets), 1) + pageSize - 1) / pageSize

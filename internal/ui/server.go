@@ -79,7 +79,7 @@ func (s *Server) serve(name string, fill func(context.Context, *page) error) htt
 	return func(w http.ResponseWriter, r *http.Request) {
 		query := r.URL.Query()
 		number, _ := strconv.ParseUint(query.Get("page"), 10, 16)
-		p := &page{Namespace: s.Question.Namespace, Number: max(int(number), 1), Object: strings.TrimSpace(query.Get("object"))}
+		p := &page{Now: s.Question.Clock.Now(), Namespace: s.Question.Namespace, Number: max(int(number), 1), Object: strings.TrimSpace(query.Get("object"))}
 		if query.Has("namespace") {
 			p.Namespace = strings.TrimSpace(query.Get("namespace"))
 		}
@@ -88,8 +88,8 @@ func (s *Server) serve(name string, fill func(context.Context, *page) error) htt
 		status := http.StatusOK
 		if p.Namespace != "" && len(validation.IsDNS1123Label(p.Namespace)) > 0 {
 			p.Err, status = errors.New(strconv.Quote(p.Namespace)+" is not the name of a namespace"), http.StatusBadRequest
-		} else if p.Err = fill(ctx, p); p.Err != nil {
-			status = http.StatusBadGateway
+		} else if err := fill(ctx, p); err != nil {
+			p.Err, status = err, http.StatusBadGateway
 		}
 		var out bytes.Buffer
 		if err := pages.ExecuteTemplate(&out, name, p); err != nil {
@@ -106,14 +106,15 @@ func (s *Server) serve(name string, fill func(context.Context, *page) error) htt
 func (s *Server) fillOverview(ctx context.Context, p *page) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if started := time.Now(); s.last.namespace != p.Namespace || started.After(s.last.until) {
+	clock := s.Question.Clock
+	if started := clock.Now(); s.last.namespace != p.Namespace || started.After(s.last.until) {
 		q := s.Question
 		q.Namespace = p.Namespace
-		taken, err := query.Take(ctx, q)
+		taken, err := query.Status(ctx, q)
 		if err != nil {
 			return err
 		}
-		s.last = snapshot{p.Namespace, taken, time.Now().Add(max(3*time.Since(started), minPause))}
+		s.last = snapshot{p.Namespace, taken, clock.Now().Add(max(3*clock.Since(started), minPause))}
 	}
 	p.Overview, p.Problems, p.Warnings = s.last.overview, s.last.overview.Problems(), s.last.overview.Warnings
 	return nil

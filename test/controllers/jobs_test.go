@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -72,6 +73,13 @@ func TestEachJobWorksWithOnlyItsOwnRoleAndWebhooks(t *testing.T) {
 			require.ElementsMatch(t, []string{"operator", "owners", job.role}, strings.Fields(names(t, "clusterrolebindings", ".metadata")))
 
 			args := strings.Fields(cluster.Run(t, "kubectl", "get", "deploy/podsteward", "--namespace=podsteward", "--output=jsonpath={.spec.template.spec.containers[0].args[1:]}"))
+			var watchesAllPods atomic.Bool
+			observe(t, func(request *http.Request) error {
+				if request.URL.Path == "/api/v1/pods" && !request.URL.Query().Has("labelSelector") {
+					watchesAllPods.Store(true)
+				}
+				return nil
+			})
 			// The log level is the command's own flag, and no call has to move to another replica.
 			runOperator(t, slices.DeleteFunc(args, func(arg string) bool {
 				return strings.HasPrefix(arg, "--log-level=") || strings.HasPrefix(arg, "--shutdown-delay=")
@@ -82,6 +90,7 @@ func TestEachJobWorksWithOnlyItsOwnRoleAndWebhooks(t *testing.T) {
 				require.Equal(c, job.webhooks, names(c, "mutatingwebhookconfigurations,validatingwebhookconfigurations", ".webhooks[*]"))
 			})
 			job.try(t, cluster.NewNamespace(t))
+			require.Equal(t, slices.Contains([]string{"presets", "diagnosis", "retention"}, name), watchesAllPods.Load())
 		})
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"path"
 	"sync"
+	"sync/atomic"
 	"testing"
 )
 
@@ -18,9 +19,22 @@ func stallWatch(t *testing.T, resource string) {
 	t.Cleanup(func() { stalled.Delete(resource); close(resume) })
 }
 
+var observer atomic.Pointer[func(*http.Request) error]
+
+// observe is given each request of the operator until the test ends. It may hold one up, or fail it.
+func observe(t *testing.T, see func(*http.Request) error) {
+	observer.Store(&see)
+	t.Cleanup(func() { observer.Store(nil) })
+}
+
 type lagging struct{ next http.RoundTripper }
 
 func (l lagging) RoundTrip(request *http.Request) (*http.Response, error) {
+	if see := observer.Load(); see != nil {
+		if err := (*see)(request); err != nil {
+			return nil, err
+		}
+	}
 	response, err := l.next.RoundTrip(request)
 	if err == nil && request.URL.Query().Has("watch") {
 		response.Body = laggingWatch{response.Body, path.Base(request.URL.Path)}

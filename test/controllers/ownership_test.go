@@ -2,16 +2,14 @@ package controllers
 
 import (
 	"errors"
+	"net/http"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	v1 "github.com/podsteward/podsteward/api/v1"
 	"github.com/podsteward/podsteward/internal/kube/owner"
 	"github.com/podsteward/podsteward/internal/ownership"
 	"github.com/podsteward/podsteward/internal/query/owners"
@@ -132,58 +130,28 @@ func TestAuditAndRepair(t *testing.T) {
 	}, results(l.Plan(true)))
 }
 
-func TestRetentionRemovesOnlyWhatNobodyNeeds(t *testing.T) {
-	startOperator(t, "--retention-pods-per-minute=6000")
-	ns := cluster.NewNamespace(t, "retention=yes")
-	job := func(name string) *kube.Reply {
-		return ns.Apply(`{apiVersion: batch/v1, kind: Job, metadata: {name: ` + name + `}, spec: {template: {spec: {restartPolicy: Never, containers: [{name: a, image: a}]}}}}`)
-	}
-	add := func(name, metadata, phase string, ago time.Duration) *kube.Reply {
-		pod := ns.Apply(podManifest("name: "+name+", "+metadata, ""))
-		setStatus(t, pod, `phase: `+phase+`, containerStatuses: [{name: app, state: {terminated: {finishedAt: `+stamp(ago)+`}}}]`)
-		return pod
-	}
-	ended, working := job("ended"), job("working")
-	setStatus(t, ended, `startTime: `+stamp(time.Hour)+`, conditions: [{type: FailureTarget, status: "True"}, {type: Failed, status: "True"}]`)
-	add("bare-new", "", "Succeeded", time.Minute)
-	add("bare-old", "", "Succeeded", time.Hour)
-	add("bare-failed", "", "Failed", time.Hour)
-	add("bare-expiring", "", "Failed", 24*time.Hour-3*time.Second)
-	add("ended-new", ownedBy(ended), "Succeeded", time.Minute)
-	add("ended-old", ownedBy(ended), "Succeeded", time.Hour)
-	add("running", ownedBy(add("parent", "", "Failed", 48*time.Hour)), "Running", 48*time.Hour)
-	add("unlisted", ownedBy(ns.Apply(workloadManifest("ReplicaSet", "web", ""))), "Failed", 48*time.Hour)
-	add("unreadable", `ownerReferences: [{apiVersion: v1, kind: Secret, name: a, uid: a}, {apiVersion: example.com/v1, kind: Run, name: a, uid: b}]`, "Failed", 48*time.Hour)
-	add("unknown", `ownerReferences: [{apiVersion: example.com/v1, kind: Run, name: a, uid: b}]`, "Failed", 48*time.Hour)
-	add("working", ownedBy(working), "Failed", 48*time.Hour)
+func TestSlowDiscoveryDoesNotHoldUpKnownKinds(t *testing.T) {
+	startOperator(t)
+	ns := cluster.NewNamespace(t)
+	parent := ns.Apply(configMap("owner"))
+	good, bad := configMap("good", refTo(parent)), configMap("bad", refTo(parent, "uid: ", "uid: old-"))
+	kube.Eventually(t, func(c *assert.CollectT) { require.Len(c, ns.Apply(bad, dryRun).Warnings, 1) })
 
-	retention := ns.Apply(kube.Manifest("PodRetention", "r", `namespaceSelector: {matchLabels: {retention: "yes"}},
-		ownerKinds: [None, Job, Run.example.com], keepSucceeded: 1, maxAge: 24h, dryRun: true`))
-	await := func(kept, protected, due, removed int64) {
-		t.Helper()
-		kube.Eventually(t, func(c *assert.CollectT) {
-			var r v1.PodRetention
-			require.NoError(c, cluster.Get(t.Context(), client.ObjectKey{Name: "r"}, &r))
-			require.Equal(c, []int64{kept, protected, due, removed}, []int64{int64(r.Status.Kept), int64(r.Status.Protected), int64(r.Status.Due), r.Status.Removed})
-		})
-	}
-	await(3, 3, 3, 0)
-	patch(t, retention, "spec: {dryRun: false}")
-	await(3, 3, 0, 3)
-	require.Equal(t, "bare-failed bare-new ended-new parent running unknown unlisted unreadable working",
-		cluster.Run(t, "kubectl", "get", "pods", "-n", ns.Name, "-o=jsonpath={.items[*].metadata.name}"))
+	asked := make(chan struct{}, 1)
+	observe(t, func(request *http.Request) error {
+		if request.URL.Path == "/api" {
+			asked <- struct{}{}
+			<-t.Context().Done()
+		}
+		return nil
+	})
+	unknown := make(chan *kube.Reply)
+	go func() { unknown <- ns.TryApply(configMap("odd", refTo(parent, "ConfigMap", "Novelty")), dryRun) }()
+	<-asked
+	require.Empty(t, ns.Apply(good, dryRun).Warnings)
+	require.Len(t, ns.Apply(bad, dryRun).Warnings, 1, "the guard did not answer")
 
-	require.ErrorContains(t, ns.TryApply(kube.Manifest("PodRetention", "x", `namespaceSelector: {}`)).Err, "set keepSucceeded")
-	require.ErrorContains(t, ns.TryApply(kube.Manifest("PodRetention", "x", `namespaceSelector: {}, maxAge: 1h, ownerKinds: [job]`)).Err, "spec.ownerKinds[0]")
-}
-
-func TestRetentionKeepsToItsRate(t *testing.T) {
-	startOperator(t, "--retention-pods-per-minute=1")
-	ns := cluster.NewNamespace(t, "rate=yes")
-	for range 3 {
-		setStatus(t, ns.Apply(podManifest("labels: {app: a}", "")), succeeded)
-	}
-	ns.Apply(kube.Manifest("PodRetention", "slow", `namespaceSelector: {matchLabels: {rate: "yes"}}, keepSucceeded: 0`))
-	cluster.Run(t, "kubectl", "wait", "podretention/slow", "--for=jsonpath={.status.due}=2")
-	require.Len(t, ns.Pods(t, "a"), 2)
+	reply := <-unknown
+	require.NoError(t, reply.Err)
+	require.Empty(t, reply.Warnings, "without discovery, nobody knows that the kind is not served")
 }

@@ -1,6 +1,8 @@
 package controllers
 
 import (
+	"fmt"
+	"net"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -111,4 +113,27 @@ func TestDeletedCertificateIsReplacedWithoutAGap(t *testing.T) {
 	})
 	require.Zero(t, missed)
 	require.Equal(t, "Helm", secret.Labels["app.kubernetes.io/managed-by"])
+}
+
+func TestAWebhookThatHangsCostsAPodOneWait(t *testing.T) {
+	stop := startOperator(t)
+	var labels []string
+	for i := range 7 {
+		labels = append(labels, fmt.Sprintf("hangs-%d=yes", i))
+	}
+	ns := cluster.NewNamespace(t, labels...)
+	for i := range labels {
+		ns.Preset(fmt.Sprint("cluster/p", i), fmt.Sprintf(`namespaceSelector: {matchLabels: {hangs-%d: "yes"}}, selector: {}, env: [{name: V%d}]`, i, i))
+	}
+	kube.Eventually(t, func(c *assert.CollectT) {
+		require.NotContains(c, cluster.Run(c, "kubectl", "get", "mutatingwebhookconfiguration/podsteward", "--output=jsonpath={.webhooks}"), ".until-")
+		require.Len(c, kube.Env(ns.Apply(podManifest("", ""), dryRun).Pod(c)), len(labels))
+	})
+
+	stop()
+	// Connections are made, and never answered.
+	silent, err := new(net.ListenConfig).Listen(t.Context(), "tcp", addresses.Webhook)
+	require.NoError(t, err)
+	defer silent.Close() //nolint:errcheck // Nothing was written.
+	require.Equal(t, 1.0, callsForAPod(t, ns))
 }

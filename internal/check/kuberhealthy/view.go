@@ -28,7 +28,8 @@ func (*Format) Type() string { return "format" }
 
 // Set implements pflag.Value.
 func (f *Format) Set(value string) error {
-	if *f = Format(value); *f != V2 && *f != V3 {
+	*f = Format(value)
+	if *f != V2 && *f != V3 {
 		return errors.New("it must be v2 or v3")
 	}
 	return nil

@@ -39,7 +39,8 @@ func Load(ctx context.Context, reader client.Reader, namespace string) (Loaded, 
 		l.Objects, exempt = append(l.Objects, &shared.Items[i]), append(exempt, shared.Items[i].Status.ExemptNamespaces...)
 	}
 	for i := range own.Items {
-		if l.Objects = append(l.Objects, &own.Items[i]); StateOf(&own.Items[i]) == v1.ReasonNamespaceExempt {
+		l.Objects = append(l.Objects, &own.Items[i])
+		if StateOf(&own.Items[i]) == v1.ReasonNamespaceExempt {
 			exempt = append(exempt, own.Items[i].Namespace)
 		}
 	}

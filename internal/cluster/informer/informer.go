@@ -80,7 +80,8 @@ func list[Whole runtime.Object](ctx context.Context, from cache.ListerWithContex
 			return nil
 		})
 		position, _ := page.(metav1.ListInterface)
-		if all.ResourceVersion, options.Continue = position.GetResourceVersion(), position.GetContinue(); err != nil || options.Continue == "" {
+		all.ResourceVersion, options.Continue = position.GetResourceVersion(), position.GetContinue()
+		if err != nil || options.Continue == "" {
 			return all, err
 		}
 		options.Limit = max(options.Limit, ptr.Deref(position.GetRemainingItemCount(), 0)/maxPages)

@@ -124,7 +124,8 @@ func (c *Cache) read(ctx context.Context, request func(client.Reader) error) (er
 		if undiscovered != nil {
 			return undiscovered
 		}
-		if err = request(snapshot); !meta.IsNoMatchError(err) {
+		err = request(snapshot)
+		if !meta.IsNoMatchError(err) {
 			break
 		}
 	}

@@ -23,7 +23,8 @@ func Each[T client.Object](ctx context.Context, from client.Reader, blank client
 			item, _ := object.(T)
 			return visit(item)
 		})
-		if next = page.GetContinue(); err != nil || next == "" {
+		next = page.GetContinue()
+		if err != nil || next == "" {
 			return err
 		}
 	}

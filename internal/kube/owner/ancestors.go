@@ -88,7 +88,8 @@ func Trace(refs []metav1.OwnerReference, read func(metav1.OwnerReference) (*meta
 	enqueue(refs, true)
 	for i := 0; i < len(found); i++ { //nolint:intrange // The list grows meanwhile.
 		owner, err := read(found[i].OwnerReference)
-		if found[i].Err = err; err == nil {
+		found[i].Err = err
+		if err == nil {
 			found[i].Labels = owner.Labels
 			enqueue(owner.OwnerReferences, found[i].Controls)
 		}

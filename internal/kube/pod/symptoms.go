@@ -23,6 +23,7 @@ func Trim(pod *corev1.Pod) *corev1.Pod {
 			NodeName: pod.Spec.NodeName, SchedulerName: pod.Spec.SchedulerName, RestartPolicy: pod.Spec.RestartPolicy,
 			SchedulingGates: pod.Spec.SchedulingGates, ReadinessGates: pod.Spec.ReadinessGates,
 			NodeSelector: pod.Spec.NodeSelector, Affinity: pod.Spec.Affinity, ImagePullSecrets: pod.Spec.ImagePullSecrets,
+			Overhead: pod.Spec.Overhead, Resources: pod.Spec.Resources,
 			Volumes:        mapped(pod.Spec.Volumes, trimVolume),
 			InitContainers: mapped(pod.Spec.InitContainers, trimContainer),
 			Containers:     mapped(pod.Spec.Containers, trimContainer),

@@ -6,7 +6,11 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	kstatus "sigs.k8s.io/cli-utils/pkg/kstatus/status"
 )
 
 // Status is how an object of any kind is doing, from the fields that most kinds have in common.
@@ -63,4 +67,16 @@ func (s Status) String() string {
 		return s.Status.Phase + ", " + ready
 	}
 	return cmp.Or(s.Status.Phase, ready)
+}
+
+// Current reports whether an object has reached its spec, as Helm and Flux judge that.
+func Current(kind schema.GroupVersionKind, object runtime.Object) (bool, error) {
+	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(object)
+	if err != nil {
+		return false, err
+	}
+	loose := &unstructured.Unstructured{Object: content}
+	loose.SetGroupVersionKind(kind)
+	result, err := kstatus.Compute(loose)
+	return err == nil && result.Status == kstatus.CurrentStatus, err
 }

@@ -43,11 +43,11 @@ type Finding struct {
 }
 
 // Audit looks at every reference.
-func (l *Graph) Audit(ctx context.Context) (Audit, error) {
-	a := Audit{Items: []Finding{}, Warnings: l.Warnings}
+func (g *Graph) Audit(ctx context.Context) (Audit, error) {
+	a := Audit{Items: []Finding{}, Warnings: g.Warnings}
 	var unknown []ownership.Link
-	for _, o := range l.suspects() {
-		links := l.Links(o)
+	for _, o := range g.dependents() {
+		links := g.Links(o)
 		for _, link := range links {
 			if link.Unknown != nil {
 				unknown = append(unknown, link)
@@ -66,8 +66,8 @@ func (l *Graph) Audit(ctx context.Context) (Audit, error) {
 		look      func(context.Context, *Audit) error
 		forbidden string
 	}{
-		{l.victims, "you may not list Events, so objects that were collected by mistake are not shown"},
-		{l.strays, "you may not list pods, so finished ones are not shown"},
+		{g.collected, "you may not list Events, so objects that were collected by mistake are not shown"},
+		{g.finishedPods, "you may not list pods, so finished ones are not shown"},
 	} {
 		if err := search.look(ctx, &a); apierrors.IsForbidden(err) {
 			a.Warnings = append(a.Warnings, search.forbidden)
@@ -78,33 +78,33 @@ func (l *Graph) Audit(ctx context.Context) (Audit, error) {
 	return a, nil
 }
 
-// victims finds what is known only by the collector's Event, since the object has gone.
-func (l *Graph) victims(ctx context.Context, a *Audit) error {
-	told := map[Name]bool{}
+// collected finds what is known only by the collector's Event, since the object has gone.
+func (g *Graph) collected(ctx context.Context, a *Audit) error {
+	listed := map[Name]bool{}
 	for _, f := range a.Items {
-		told[f.Name] = true
+		listed[f.Name] = true
 	}
-	return list.Each(ctx, l.Reader, &corev1.EventList{}, func(e *corev1.Event) error {
+	return list.Each(ctx, g.Reader, &corev1.EventList{}, func(e *corev1.Event) error {
 		about := e.InvolvedObject
 		name := Name{about.APIVersion, about.Kind, about.Namespace, about.Name}
-		// One that is still there has a finding of its own, or has been mended.
-		if e.Reason != string(InvalidNamespaceEvent) || told[name] || l.Holder(metav1.OwnerReference{UID: about.UID}) != nil ||
-			(l.Namespace != "" && about.Namespace != l.Namespace) {
+		// One that is still there has a finding of its own, or has been repaired.
+		if e.Reason != string(InvalidNamespaceEvent) || listed[name] || g.Holder(metav1.OwnerReference{UID: about.UID}) != nil ||
+			(g.Namespace != "" && about.Namespace != g.Namespace) {
 			return nil
 		}
-		told[name] = true
+		listed[name] = true
 		a.Items = append(a.Items, Finding{
 			Name: name, Fault: InvalidNamespaceEvent, Fate: ownership.Deleted,
 			Message: "it is gone. At " + event.FromCore(e).Last.UTC().Format(time.RFC3339) + " the garbage collector said: " + text.Message(e.Message),
 			Advice:  "correct whatever creates it, which may be doing so over and over",
 		})
 		return nil
-	}, client.InNamespace(l.Namespace), client.MatchingFields{"reason": string(InvalidNamespaceEvent)})
+	}, client.InNamespace(g.Namespace), client.MatchingFields{"reason": string(InvalidNamespaceEvent)})
 }
 
-func (l *Graph) strays(ctx context.Context, a *Audit) error {
+func (g *Graph) finishedPods(ctx context.Context, a *Audit) error {
 	finished := fields.ParseSelectorOrDie("status.phase!=Running,status.phase!=Pending,status.phase!=Unknown")
-	return list.Each(ctx, l.Reader, &corev1.PodList{}, func(pod *corev1.Pod) error {
+	return list.Each(ctx, g.Reader, &corev1.PodList{}, func(pod *corev1.Pod) error {
 		if len(pod.OwnerReferences) == 0 && pod.DeletionTimestamp == nil && kubepod.Finished(pod) {
 			a.Items = append(a.Items, Finding{
 				Name: Name{"v1", "Pod", pod.Namespace, pod.Name}, Fault: FinishedWithoutOwner, Fate: ownership.NeverCollected,
@@ -112,5 +112,5 @@ func (l *Graph) strays(ctx context.Context, a *Audit) error {
 			})
 		}
 		return nil
-	}, client.InNamespace(l.Namespace), client.MatchingFieldsSelector{Selector: finished})
+	}, client.InNamespace(g.Namespace), client.MatchingFieldsSelector{Selector: finished})
 }

@@ -47,8 +47,8 @@ const concurrency = 8
 
 // Gather reads every kind that the garbage collector follows.
 func Gather(ctx context.Context, from Source) (*Graph, error) {
-	l := &Graph{Source: from}
-	kinds, err := l.kinds(ctx)
+	g := &Graph{Source: from}
+	kinds, err := g.kinds(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -68,37 +68,38 @@ func Gather(ctx context.Context, from Source) (*Graph, error) {
 		errs[i] = list.Each(ctx, from.Reader, items, func(o *metav1.PartialObjectMetadata) error {
 			mu.Lock()
 			defer mu.Unlock()
-			if objects = append(objects, ownership.ObjectOf(kind, o)); from.Progress != nil && len(objects)%500 == 0 {
+			objects = append(objects, ownership.ObjectOf(kind, o))
+			if from.Progress != nil && len(objects)%500 == 0 {
 				from.Progress("Read " + text.Count(len(objects), "object"))
 			}
 			return nil
 		}, client.InNamespace(namespace))
 	})
-	if err := l.note(wanted, errs); err != nil || ctx.Err() != nil {
+	if err := g.note(wanted, errs); err != nil || ctx.Err() != nil {
 		return nil, cmp.Or(err, ctx.Err())
 	}
 	slices.SortFunc(objects, func(a, b *ownership.Object) int {
 		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Kind.Kind, b.Kind.Kind), cmp.Compare(a.Name, b.Name))
 	})
 	// The lists are from different moments, so an owner that they lack is asked for by name.
-	l.Graph = ownership.NewGraph(kinds, objects, owners.Getter(ctx, owners.NewMemo(from.Reader)))
-	return l, nil
+	g.Graph = ownership.NewGraph(kinds, objects, owners.Getter(ctx, owners.NewMemo(from.Reader)))
+	return g, nil
 }
 
 // kinds returns what is served. A cluster must also have the namespace.
-func (l *Graph) kinds(ctx context.Context) (ownership.Kinds, error) {
-	if l.Discovery == nil {
-		return kindsOf(l.Saved), nil
+func (g *Graph) kinds(ctx context.Context) (ownership.Kinds, error) {
+	if g.Discovery == nil {
+		return kindsOf(g.Saved), nil
 	}
-	kinds, silent, err := served.Discover(l.Discovery)
+	kinds, silent, err := served.Discover(g.Discovery)
 	if err != nil {
 		return kinds, err
 	}
 	for _, version := range silent {
-		l.Warnings = append(l.Warnings, version.String()+" does not answer, so its objects are left out and references to them are unknown")
+		g.Warnings = append(g.Warnings, version.String()+" does not answer, so its objects are left out and references to them are unknown")
 	}
-	if l.Namespace != "" {
-		if err := l.Reader.Get(ctx, client.ObjectKey{Name: l.Namespace}, namespaces.Metadata()); apierrors.IsNotFound(err) {
+	if g.Namespace != "" {
+		if err := g.Reader.Get(ctx, client.ObjectKey{Name: g.Namespace}, namespaces.Metadata()); apierrors.IsNotFound(err) {
 			return kinds, err
 		}
 	}
@@ -106,17 +107,18 @@ func (l *Graph) kinds(ctx context.Context) (ownership.Kinds, error) {
 }
 
 // note goes on without the kinds that could not be listed, unless that is all of them.
-func (l *Graph) note(kinds []ownership.Kind, errs []error) error {
+func (g *Graph) note(kinds []ownership.Kind, errs []error) error {
 	var forbidden []string
 	for i, err := range errs {
 		if apierrors.IsForbidden(err) {
 			forbidden = append(forbidden, kinds[i].Kind)
 		} else if err != nil {
-			l.Warnings = append(l.Warnings, fmt.Sprintf("%s is left out: %v", kinds[i].Kind, err))
+			g.Warnings = append(g.Warnings, fmt.Sprintf("%s is left out: %v", kinds[i].Kind, err))
 		}
 	}
-	if slices.Sort(forbidden); len(forbidden) > 0 {
-		l.Warnings = append(l.Warnings, "you may not list "+text.Some(forbidden, 8)+", so those are left out")
+	slices.Sort(forbidden)
+	if len(forbidden) > 0 {
+		g.Warnings = append(g.Warnings, "you may not list "+text.Some(forbidden, 8)+", so those are left out")
 	}
 	if len(errs) > 0 && !slices.Contains(errs, nil) {
 		return fmt.Errorf("no kind could be listed; for one: %w", errs[0])
@@ -124,9 +126,9 @@ func (l *Graph) note(kinds []ownership.Kind, errs []error) error {
 	return nil
 }
 
-// suspects returns the objects that were asked about, and that are not on their way out.
-func (l *Graph) suspects() []*ownership.Object {
-	return slices.DeleteFunc(slices.Clone(l.Objects), func(o *ownership.Object) bool {
-		return len(o.Owners) == 0 || o.Terminating || (l.Namespace != "" && o.Namespace != l.Namespace)
+// dependents returns the objects that were asked about, and that are not on their way out.
+func (g *Graph) dependents() []*ownership.Object {
+	return slices.DeleteFunc(slices.Clone(g.Objects), func(o *ownership.Object) bool {
+		return len(o.Owners) == 0 || o.Terminating || (g.Namespace != "" && o.Namespace != g.Namespace)
 	})
 }

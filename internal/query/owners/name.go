@@ -1,8 +1,6 @@
 package owners
 
 import (
-	"strings"
-
 	"github.com/podsteward/podsteward/internal/ownership"
 )
 
@@ -21,4 +19,9 @@ func nameOf(o *ownership.Object) Name {
 func (n Name) String() string { return n.Kind + "/" + n.Name }
 
 // Full adds the namespace, if there is one.
-func (n Name) Full() string { return strings.TrimSuffix(n.String()+" in "+n.Namespace, " in ") }
+func (n Name) Full() string {
+	if n.Namespace == "" {
+		return n.String()
+	}
+	return n.String() + " in " + n.Namespace
+}

@@ -24,7 +24,7 @@ type Survivor struct {
 }
 
 // Predict says what deleting an object would do, for each policy.
-func (l *Graph) Predict(o *ownership.Object) []Prediction {
+func (g *Graph) Predict(o *ownership.Object) []Prediction {
 	names := func(objects []*ownership.Object) []Name {
 		names := make([]Name, len(objects))
 		for i, o := range objects {
@@ -34,7 +34,7 @@ func (l *Graph) Predict(o *ownership.Object) []Prediction {
 	}
 	var predictions []Prediction
 	for _, policy := range []metav1.DeletionPropagation{metav1.DeletePropagationBackground, metav1.DeletePropagationForeground, metav1.DeletePropagationOrphan} {
-		outcome := l.Delete(o, policy)
+		outcome := g.Delete(o, policy)
 		p := Prediction{Policy: policy, Deleted: names(outcome.Deleted), Blocked: names(outcome.Blocked), Survivors: []Survivor{}}
 		for _, s := range outcome.Survivors {
 			p.Survivors = append(p.Survivors, Survivor{nameOf(s.Object), s.Why})

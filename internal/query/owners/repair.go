@@ -41,14 +41,14 @@ type Repair struct {
 }
 
 // Plan changes nothing. With drop, it removes the references that can never work.
-func (l *Graph) Plan(drop bool) []*Repair {
+func (g *Graph) Plan(drop bool) []*Repair {
 	plan := []*Repair{}
-	for _, o := range l.suspects() {
-		links := l.Links(o)
+	for _, o := range g.dependents() {
+		links := g.Links(o)
 		if !slices.ContainsFunc(links, func(link ownership.Link) bool { return link.Fault != "" }) {
 			continue
 		}
-		_, edits, refusal := l.Repair(o, drop)
+		_, edits, refusal := g.Repair(o, drop)
 		r := &Repair{Name: nameOf(o), Result: Planned, Edits: edits, object: o, drop: drop}
 		for _, link := range links {
 			if link.Fault != "" && !slices.ContainsFunc(edits, func(e ownership.Edit) bool { return e.From == link.Ref }) {
@@ -66,25 +66,25 @@ func (l *Graph) Plan(drop bool) []*Repair {
 }
 
 // Apply makes a planned repair, if it still holds for the object and its owners as they are now.
-func (l *Graph) Apply(ctx context.Context, c client.Client, r *Repair) {
+func (g *Graph) Apply(ctx context.Context, c client.Client, r *Repair) {
 	if r.Result != Planned {
 		return
 	}
-	if err := l.apply(ctx, c, r); err != nil {
+	if err := g.apply(ctx, c, r); err != nil {
 		r.Result, r.Reason = Failed, err.Error()
 	} else {
 		r.Result = Applied
 	}
 }
 
-func (l *Graph) apply(ctx context.Context, c client.Client, r *Repair) error {
+func (g *Graph) apply(ctx context.Context, c client.Client, r *Repair) error {
 	object := owners.Metadata(r.object.Kind)
 	if err := c.Get(ctx, client.ObjectKey{Namespace: r.Namespace, Name: r.Name.Name}, object); err != nil {
 		return err
 	}
-	now := ownership.World{Kinds: l.Kinds, Get: owners.Getter(ctx, c)}
+	now := ownership.World{Kinds: g.Kinds, Get: owners.Getter(ctx, c)}
 	now.Holder = func(ref metav1.OwnerReference) *ownership.Object {
-		if was := l.Holder(ref); was != nil {
+		if was := g.Holder(ref); was != nil {
 			if is, err := now.Get(ownership.Kind{GroupVersionKind: was.Kind}, was.Namespace, was.Name); err == nil && is.UID == ref.UID {
 				return is
 			}

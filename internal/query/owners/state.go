@@ -15,13 +15,16 @@ import (
 const maxStates = 500
 
 // readStates is the only reader of whole objects. It passes over the kinds that hold data and have no state.
-func (l *Graph) readStates(ctx context.Context, nodes []*Node) {
+func (g *Graph) readStates(ctx context.Context, nodes []*Node) {
 	workqueue.ParallelizeUntil(ctx, concurrency, len(nodes), func(i int) {
 		n, o := nodes[i], nodes[i].object
-		if o.Terminating {
-			n.State = strings.TrimSuffix("Terminating, waits for "+strings.Join(o.Finalizers, ", "), ", waits for ")
-		} else if i < maxStates && !slices.Contains([]string{"Secret", "ConfigMap", "ControllerRevision"}, o.Kind.Kind) {
-			if s, err := owners.ReadStatus(ctx, l.Reader, o.Kind, client.ObjectKey{Namespace: o.Namespace, Name: o.Name}); err == nil {
+		switch {
+		case o.Terminating && len(o.Finalizers) > 0:
+			n.State = "Terminating, waits for " + strings.Join(o.Finalizers, ", ")
+		case o.Terminating:
+			n.State = "Terminating"
+		case i < maxStates && !slices.Contains([]string{"Secret", "ConfigMap", "ControllerRevision"}, o.Kind.Kind):
+			if s, err := owners.ReadStatus(ctx, g.Reader, o.Kind, client.ObjectKey{Namespace: o.Namespace, Name: o.Name}); err == nil {
 				n.State = s.String()
 			}
 		}

@@ -33,17 +33,17 @@ type Node struct {
 	object *ownership.Object
 }
 
-// Find returns an object. For a kind without a namespace, the lineage must be of the whole cluster.
-func (l *Graph) Find(kind schema.GroupVersionKind, namespace, name string) (*ownership.Object, error) {
+// Find returns an object. For a kind without a namespace, the graph must be of the whole cluster.
+func (g *Graph) Find(kind schema.GroupVersionKind, namespace, name string) (*ownership.Object, error) {
 	var found []*ownership.Object
-	for _, o := range l.Objects {
+	for _, o := range g.Objects {
 		if o.Kind.GroupKind() == kind.GroupKind() && o.Name == name && (namespace == "" || o.Namespace == "" || o.Namespace == namespace) {
 			found = append(found, o)
 		}
 	}
 	switch len(found) {
 	case 0:
-		return nil, errors.New(strings.Join(append([]string{Name{Kind: kind.Kind, Namespace: namespace, Name: name}.Full() + " was not found"}, l.Warnings...), "\n"))
+		return nil, errors.New(strings.Join(append([]string{Name{Kind: kind.Kind, Namespace: namespace, Name: name}.Full() + " was not found"}, g.Warnings...), "\n"))
 	case 1:
 		return found[0], nil
 	}
@@ -51,13 +51,13 @@ func (l *Graph) Find(kind schema.GroupVersionKind, namespace, name string) (*own
 }
 
 // Tree draws an object's ancestors and dependents.
-func (l *Graph) Tree(ctx context.Context, o *ownership.Object) Tree {
-	d := &drawing{Graph: l, seen: map[types.UID]bool{}}
+func (g *Graph) Tree(ctx context.Context, o *ownership.Object) Tree {
+	d := &drawing{Graph: g, seen: map[types.UID]bool{}}
 	root := d.node(o)
 	d.down(root)
 	d.up(root)
-	l.readStates(ctx, d.nodes)
-	return Tree{Node: root, Warnings: l.Warnings}
+	g.readStates(ctx, d.nodes)
+	return Tree{Node: root, Warnings: g.Warnings}
 }
 
 type drawing struct {
@@ -83,7 +83,8 @@ func (d *drawing) up(n *Node) {
 	for _, link := range d.Links(n.object) {
 		owner := &Node{Name: Name{APIVersion: link.Ref.APIVersion, Kind: link.Ref.Kind, Name: link.Ref.Name}}
 		if link.Holder != nil {
-			if owner = d.node(link.Holder); !owner.Repeated {
+			owner = d.node(link.Holder)
+			if !owner.Repeated {
 				d.up(owner)
 			}
 		}
@@ -99,7 +100,8 @@ func (d *drawing) down(n *Node) {
 				dependent.Problem = problem(d.Follow(o, ref))
 			}
 		}
-		if n.Dependents = append(n.Dependents, dependent); !dependent.Repeated {
+		n.Dependents = append(n.Dependents, dependent)
+		if !dependent.Repeated {
 			d.down(dependent)
 		}
 	}

@@ -10,7 +10,7 @@ import (
 // Outcome is what a deletion does. Objects that it does not touch are left out.
 type Outcome struct {
 	Deleted []*Object
-	// Blocked have been told to go, and wait for a dependent that never will.
+	// Blocked have been listed to go, and wait for a dependent that never will.
 	Blocked []*Object
 	// Survivors refer to something that goes, and stay.
 	Survivors []Survivor
@@ -24,7 +24,7 @@ type Survivor struct {
 
 // Settle returns what the collector deletes by itself.
 func (g *Graph) Settle() Outcome {
-	s := &sweep{Graph: g, policies: map[types.UID]metav1.DeletionPropagation{}}
+	s := &collection{Graph: g, policies: map[types.UID]metav1.DeletionPropagation{}}
 	for _, o := range g.Objects {
 		s.examine(o)
 	}
@@ -33,20 +33,20 @@ func (g *Graph) Settle() Outcome {
 
 // Delete returns what a deletion would do, once the finalizers of other controllers have let it.
 func (g *Graph) Delete(o *Object, policy metav1.DeletionPropagation) Outcome {
-	s := &sweep{Graph: g, policies: map[types.UID]metav1.DeletionPropagation{}}
+	s := &collection{Graph: g, policies: map[types.UID]metav1.DeletionPropagation{}}
 	s.remove(o, policy)
 	return s.outcome()
 }
 
-// A sweep is the collector at work.
-type sweep struct {
+// A collection is the collector at work.
+type collection struct {
 	*Graph
 	going []*Object
 	// policies has that of each object that is going.
 	policies map[types.UID]metav1.DeletionPropagation
 }
 
-func (s *sweep) remove(o *Object, policy metav1.DeletionPropagation) {
+func (s *collection) remove(o *Object, policy metav1.DeletionPropagation) {
 	s.going, s.policies[o.UID] = append(s.going, o), policy
 	for _, dependent := range s.Dependents(o) {
 		s.examine(dependent)
@@ -54,7 +54,7 @@ func (s *sweep) remove(o *Object, policy metav1.DeletionPropagation) {
 }
 
 // linksLeft returns an object's links, as they are with what is going.
-func (s *sweep) linksLeft(o *Object) Links {
+func (s *collection) linksLeft(o *Object) Links {
 	// Orphaning goes by the UID alone, so it takes out faulty references too.
 	links := slices.DeleteFunc(s.Links(o), func(l Link) bool { return s.policies[l.Ref.UID] == metav1.DeletePropagationOrphan })
 	for i, l := range links {
@@ -65,7 +65,7 @@ func (s *sweep) linksLeft(o *Object) Links {
 	return links
 }
 
-func (s *sweep) examine(o *Object) {
+func (s *collection) examine(o *Object) {
 	if s.policies[o.UID] != "" || s.linksLeft(o).Fate() != Deleted {
 		return
 	}
@@ -82,8 +82,8 @@ func (s *sweep) examine(o *Object) {
 	}
 }
 
-func (s *sweep) outcome() (out Outcome) {
-	blocked, told := s.blocked(), map[*Object]bool{}
+func (s *collection) outcome() (out Outcome) {
+	blocked, listed := s.blocked(), map[*Object]bool{}
 	for _, o := range s.going {
 		if blocked[o.UID] {
 			out.Blocked = append(out.Blocked, o)
@@ -91,15 +91,15 @@ func (s *sweep) outcome() (out Outcome) {
 			out.Deleted = append(out.Deleted, o)
 		}
 		for _, dependent := range s.Dependents(o) {
-			if s.policies[dependent.UID] == "" && !told[dependent] {
-				told[dependent], out.Survivors = true, append(out.Survivors, Survivor{dependent, s.whyKept(dependent)})
+			if s.policies[dependent.UID] == "" && !listed[dependent] {
+				listed[dependent], out.Survivors = true, append(out.Survivors, Survivor{dependent, s.whyKept(dependent)})
 			}
 		}
 	}
 	return out
 }
 
-func (s *sweep) blocked() map[types.UID]bool {
+func (s *collection) blocked() map[types.UID]bool {
 	blocked := map[types.UID]bool{}
 	var block func(*Object)
 	block = func(dependent *Object) {
@@ -121,7 +121,7 @@ func (s *sweep) blocked() map[types.UID]bool {
 	return blocked
 }
 
-func (s *sweep) whyKept(o *Object) string {
+func (s *collection) whyKept(o *Object) string {
 	links := s.linksLeft(o)
 	if at := slices.IndexFunc(links, Link.unresolvable); at >= 0 {
 		return links[at].Problem()

@@ -1,0 +1,23 @@
+package requeue
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestTheEarliestMomentAheadWins(t *testing.T) {
+	now := time.Unix(1000, 0)
+	timer := Timer{Now: now}
+	for _, passed := range []time.Time{{}, now.Add(-time.Second), now} {
+		timer.RequeueAt(passed)
+	}
+	require.Zero(t, Result(timer.Next, now))
+
+	for _, d := range []time.Duration{time.Minute, 3 * time.Second, time.Hour} {
+		timer.RequeueAfter(d)
+	}
+	require.Equal(t, 2*time.Second, Result(timer.Next, now.Add(time.Second)).RequeueAfter)
+	require.Positive(t, Result(timer.Next, now.Add(time.Minute)).RequeueAfter, "a moment that passed while acting was lost")
+}

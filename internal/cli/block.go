@@ -5,7 +5,7 @@ import (
 	"io"
 	"os"
 
-	"golang.org/x/term"
+	"k8s.io/cli-runtime/pkg/printers"
 
 	"github.com/podsteward/podsteward/internal/kube/text"
 )
@@ -43,6 +43,5 @@ func paint(out io.Writer, s style, words string) string {
 }
 
 func isTerminal(out io.Writer) bool {
-	file, ok := out.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
+	return printers.IsTerminal(out) && os.Getenv("TERM") != "dumb"
 }

@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,7 +13,9 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/cli-runtime/pkg/printers"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/podsteward/podsteward/internal/cluster/list"
@@ -46,18 +48,19 @@ on standard error. It changes nothing in a cluster.`,
 			options := convert.Options{Parameters: map[string]string{}, OnlyConverted: fromCluster, OnOpenShift: openShift}
 			for _, parameter := range parameters {
 				name, value, ok := strings.Cut(parameter, "=")
-				if options.Parameters[name] = value; !ok {
+				if !ok {
 					return fmt.Errorf("--param takes NAME=VALUE, not %q", parameter)
 				}
+				options.Parameters[name] = value
 			}
 			var objects []manifest.Object
-			var err error
+			var mistakes, err error
 			if fromCluster {
 				objects, err = readForeign(cmd, from.connection)
 			} else {
-				objects, err = readFiles(cmd, append(from.files, more...))
+				objects, mistakes, err = readFiles(cmd, append(from.files, more...))
 			}
-			if err != nil {
+			if err := cmp.Or(err, mistakes); err != nil {
 				return err
 			}
 			result, err := convert.Convert(objects, options)
@@ -93,24 +96,23 @@ on standard error. It changes nothing in a cluster.`,
 
 func printObjects(out io.Writer, format outputFormat, objects []*unstructured.Unstructured) error {
 	if format == "json" {
-		list := &unstructured.UnstructuredList{}
-		list.SetAPIVersion("v1")
-		list.SetKind("List")
+		list := &unstructured.UnstructuredList{Object: map[string]any{"apiVersion": "v1", "kind": "List"}}
 		for _, object := range objects {
 			list.Items = append(list.Items, *object)
 		}
 		return printAs(out, format, list)
 	}
-	buffered := bufio.NewWriter(out)
-	for i, object := range objects {
-		if i > 0 {
-			_, _ = buffered.WriteString("---\n")
+	var printer printers.YAMLPrinter
+	for _, object := range objects {
+		encoded, err := object.MarshalJSON()
+		if err == nil {
+			err = printer.PrintObj(&runtime.Unknown{Raw: escapeJSON(encoded)}, out)
 		}
-		if err := printAs(buffered, format, object); err != nil {
+		if err != nil {
 			return err
 		}
 	}
-	return buffered.Flush()
+	return nil
 }
 
 // readForeign lists the kinds that are converted and, if there are DeploymentConfigs, those that may count on them.
@@ -141,7 +143,8 @@ func readForeign(cmd *cobra.Command, cluster *connection) (objects []manifest.Ob
 		}
 		return nil
 	}
-	if err = read(cmd.Context(), convert.Kinds()); err == nil && slices.ContainsFunc(objects, func(o manifest.Object) bool { return o.Kind == "DeploymentConfig" }) {
+	err = read(cmd.Context(), convert.Kinds())
+	if err == nil && slices.ContainsFunc(objects, func(o manifest.Object) bool { return o.Kind == "DeploymentConfig" }) {
 		err = read(cmd.Context(), convert.Dependents)
 	}
 	return objects, err

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 
 	"github.com/spf13/cobra"
@@ -11,30 +10,28 @@ import (
 	"github.com/podsteward/podsteward/internal/kube/scheme"
 )
 
-func readFiles(cmd *cobra.Command, paths []string) ([]manifest.Object, error) {
-	objects, err := readUnchecked(cmd, paths)
-	return objects, cmp.Or(err, checkOurs(objects))
-}
-
-func readUnchecked(cmd *cobra.Command, paths []string) ([]manifest.Object, error) {
-	objects, skipped, err := manifest.Read(paths, cmd.InOrStdin())
+// visitFiles also returns the misspelt kinds and fields of podsteward's, which are mistakes whether or not the command
+// has a use for them.
+func visitFiles(cmd *cobra.Command, paths []string, visit func(*manifest.Object)) (mistakes, err error) {
+	known := scheme.New()
+	skipped, err := manifest.Read(paths, cmd.InOrStdin(), func(object *manifest.Object) {
+		visit(object)
+		if object.GroupVersionKind().Group != v1.GroupVersion.Group {
+			return
+		}
+		if blank, err := known.New(object.GroupVersionKind()); err != nil {
+			mistakes = errors.Join(mistakes, object.Errorf("%s has no such kind", object.APIVersion))
+		} else {
+			mistakes = errors.Join(mistakes, object.DecodeStrict(blank))
+		}
+	})
 	for _, file := range skipped {
 		tell(cmd.ErrOrStderr(), "warning", file+": skipped, because it holds no Kubernetes object")
 	}
-	return objects, err
+	return mistakes, err
 }
 
-// checkOurs makes a misspelt kind or field of podsteward's an error, whether or not the command has a use for it.
-func checkOurs(objects []manifest.Object) (errs error) {
-	known := scheme.New()
-	for i := range objects {
-		if object := &objects[i]; object.GroupVersionKind().Group == v1.GroupVersion.Group {
-			if blank, err := known.New(object.GroupVersionKind()); err != nil {
-				errs = errors.Join(errs, object.Errorf("%s has no such kind", object.APIVersion))
-			} else {
-				errs = errors.Join(errs, object.DecodeStrict(blank))
-			}
-		}
-	}
-	return errs
+func readFiles(cmd *cobra.Command, paths []string) (objects []manifest.Object, mistakes, err error) {
+	mistakes, err = visitFiles(cmd, paths, func(object *manifest.Object) { objects = append(objects, *object) })
+	return objects, mistakes, err
 }

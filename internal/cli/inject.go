@@ -3,14 +3,14 @@ package cli
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"path"
-	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/cli-runtime/pkg/printers"
 	"sigs.k8s.io/yaml"
 
 	"github.com/podsteward/podsteward/internal/kube/text"
@@ -39,14 +39,14 @@ The exit status is 1 if a pod would be refused, and 2 if the command failed.`,
 				return errors.New("name the files with -f, or use -f - for standard input")
 			}
 			// A shell expands -f *.yaml to one flag and many arguments.
-			objects, err := readUnchecked(cmd, append(files, more...))
+			objects, mistakes, err := readFiles(cmd, append(files, more...))
 			if err != nil {
 				return err
 			}
 			options.Exempt = append(options.Exempt, metav1.NamespaceSystem)
 			result, err := inject.Run(objects, options)
 			// The preview has more to say of a preset.
-			if err := cmp.Or(err, checkOurs(objects)); err != nil {
+			if err := cmp.Or(err, mistakes); err != nil {
 				return err
 			}
 			return printPreview(cmd.OutOrStdout(), cmd.ErrOrStderr(), result, diff)
@@ -63,7 +63,7 @@ The exit status is 1 if a pod would be refused, and 2 if the command failed.`,
 func printPreview(stdout, stderr io.Writer, result inject.Preview, diff bool) error {
 	warn(stderr, result.Warnings)
 	var outcome error
-	var documents []string
+	var printer printers.YAMLPrinter
 	for _, item := range result.Items {
 		about := func(message string) string { return item.Object.Errorf("%s", message).Error() }
 		if refusal := item.Refusal(); refusal != "" {
@@ -74,29 +74,26 @@ func printPreview(stdout, stderr io.Writer, result inject.Preview, diff bool) er
 		for _, warning := range item.Messages() {
 			tell(stderr, "warning", about(warning))
 		}
-		document, err := render(item, diff)
+		var err error
+		if diff {
+			err = printDiff(stdout, item)
+		} else {
+			err = printer.PrintObj(&runtime.Unknown{Raw: escapeJSON(item.After)}, stdout)
+		}
 		if err != nil {
 			return err
 		}
-		documents = append(documents, document)
-	}
-	separator := "---\n"
-	if diff {
-		separator = ""
-	}
-	if _, err := fmt.Fprint(stdout, strings.Join(documents, separator)); err != nil {
-		return err
 	}
 	return outcome
 }
 
-// render relies on YAML's escapes to keep control characters from the terminal.
-func render(item inject.Item, diff bool) (string, error) {
-	after, err := yaml.JSONToYAML(item.After)
-	if err != nil || !diff {
-		return string(after), err
+func printDiff(out io.Writer, item inject.Item) error {
+	before, beforeErr := yaml.JSONToYAML(escapeJSON(item.Before))
+	after, err := yaml.JSONToYAML(escapeJSON(item.After))
+	if err := cmp.Or(beforeErr, err); err != nil {
+		return err
 	}
-	before, err := yaml.JSONToYAML(item.Before)
 	name := text.Printable(path.Join(item.Namespace, item.Object.Describe()))
-	return udiff.Unified(name, name+" (injected)", string(before), string(after)), err
+	_, err = io.WriteString(out, udiff.Unified(name, name+" (injected)", string(before), string(after)))
+	return err
 }

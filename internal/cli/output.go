@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"text/tabwriter"
+	"unicode"
+	"unicode/utf8"
 
-	"sigs.k8s.io/yaml"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/cli-runtime/pkg/printers"
 
 	"github.com/podsteward/podsteward/internal/kube/text"
 )
@@ -29,21 +31,36 @@ func (f *outputFormat) Set(value string) error {
 	return nil
 }
 
+// printAs does not use cli-runtime's JSON printer, which indents by four.
 func printAs[T any](out io.Writer, format outputFormat, value T) error {
 	encoded, err := json.MarshalIndent(value, "", "  ")
-	if encoded = append(encoded, '\n'); err == nil && format == "yaml" {
-		encoded, err = yaml.JSONToYAML(encoded)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		_, err = out.Write(encoded)
+	if format == "yaml" {
+		return new(printers.YAMLPrinter).PrintObj(&runtime.Unknown{Raw: escapeJSON(encoded)}, out)
 	}
+	_, err = out.Write(append(escapeJSON(encoded), '\n'))
 	return err
+}
+
+// escapeJSON escapes what encoding/json leaves, such as U+009B: a terminal acts on it, and the YAML parser refuses it.
+// That parser cannot read surrogate pairs, and no character above U+FFFF is a control.
+func escapeJSON(encoded []byte) (escaped []byte) {
+	for _, r := range string(encoded) {
+		if r < '\x7f' || r > '\uffff' || unicode.IsGraphic(r) {
+			escaped = utf8.AppendRune(escaped, r)
+		} else {
+			escaped = fmt.Appendf(escaped, `\u%04x`, r)
+		}
+	}
+	return escaped
 }
 
 // table aligns rows as kubectl does. The cells may hold other people's text.
 func table(rows [][]string) []byte {
 	var out bytes.Buffer
-	w := tabwriter.NewWriter(&out, 0, 0, 3, ' ', 0)
+	w := printers.GetNewTabWriter(&out)
 	for _, row := range rows {
 		cells := make([]string, len(row))
 		for i, cell := range row {

@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"cmp"
 	"os"
+	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -12,7 +14,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/podsteward/podsteward/internal/cluster/dump"
-	"github.com/podsteward/podsteward/internal/kube/manifest"
 	"github.com/podsteward/podsteward/internal/kube/scheme"
 )
 
@@ -50,8 +51,8 @@ type opened struct {
 	client    client.Client
 	core      corev1client.CoreV1Interface
 	discovery discovery.ServerResourcesInterface
-	// and this is empty for a cluster.
-	saved []manifest.Object
+	// and this is nil for a cluster.
+	saved *dump.Dump
 	// kindOf knows the kinds that are not built-in workloads.
 	kindOf func(resource string) (schema.GroupVersionKind, error)
 }
@@ -68,17 +69,21 @@ func (s *source) open(cmd *cobra.Command) (o opened, err error) {
 		o.Reader, o.core, o.discovery, o.kindOf = o.client, clients.CoreV1(), clients.Discovery(), s.kindOf
 		return o, nil
 	}
-	objects, err := readFiles(cmd, s.files)
-	if err != nil {
+	// What is kept of a long dump is most of the heap, which by default may double between collections.
+	debug.SetGCPercent(50)
+	saved := dump.New(nil, scheme.New())
+	mistakes, err := visitFiles(cmd, s.files, saved.Add)
+	if err := cmp.Or(err, mistakes); err != nil {
 		return o, err
 	}
-	if len(objects) == 0 {
+	debug.SetGCPercent(20)
+	if len(saved.Kinds()) == 0 {
 		tell(cmd.ErrOrStderr(), "warning", "the files hold no objects")
 	}
 	if !s.allNamespaces {
 		o.namespace = *s.config.Namespace
 	}
-	o.Reader, o.saved = dump.New(objects, scheme.New()), objects
-	o.kindOf = func(resource string) (schema.GroupVersionKind, error) { return kindIn(objects, resource) }
+	o.Reader, o.saved = saved, saved
+	o.kindOf = o.savedKind
 	return o, nil
 }

@@ -9,7 +9,6 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/podsteward/podsteward/internal/kube/manifest"
 	"github.com/podsteward/podsteward/internal/kube/workload"
 )
 
@@ -54,15 +53,11 @@ func goesBy(kind schema.GroupVersionKind, resource string) bool {
 	return slices.Contains([]string{plural.Resource, singular.Resource}, strings.TrimSuffix(resource, "."+kind.Group))
 }
 
-// kindIn looks among the objects and their owners.
-func kindIn(objects []manifest.Object, resource string) (schema.GroupVersionKind, error) {
-	for i := range objects {
-		kinds := []schema.GroupVersionKind{objects[i].GroupVersionKind()}
-		for _, ref := range objects[i].OwnerReferences {
-			kinds = append(kinds, schema.FromAPIVersionAndKind(ref.APIVersion, ref.Kind))
-		}
-		if at := slices.IndexFunc(kinds, func(kind schema.GroupVersionKind) bool { return goesBy(kind, resource) }); at >= 0 {
-			return kinds[at], nil
+// savedKind looks among the objects and their owners.
+func (o opened) savedKind(resource string) (schema.GroupVersionKind, error) {
+	for _, kind := range o.saved.Kinds() {
+		if !kind.Defined && goesBy(kind.GroupVersionKind, resource) {
+			return kind.GroupVersionKind, nil
 		}
 	}
 	return schema.GroupVersionKind{}, fmt.Errorf("the files have nothing of type %q", resource)

@@ -56,7 +56,7 @@ type Result struct {
 // Note is something that differs after the conversion.
 type Note struct {
 	Text string
-	// Loss marks a field with no equivalent, or anything else that needs the user's hand.
+	// Loss marks a field with no equivalent, or anything else that the user must change.
 	Loss bool
 }
 
@@ -122,9 +122,9 @@ func readSpec[Spec any](c *conversion) (*Spec, error) {
 		Spec            Spec            `json:"spec"`
 		Status          json.RawMessage `json:"status"`
 	}
-	unknown, slips, err := c.source.DecodeLoosely(&object)
-	for _, slip := range slips {
-		c.note("%s", slip)
+	unknown, corrections, err := c.source.DecodeLoosely(&object)
+	for _, correction := range corrections {
+		c.note("%s", correction)
 	}
 	for _, field := range unknown {
 		c.lose(field, c.source.Kind+" has no such field, so it is left out; correct it if it is misspelt")

@@ -45,7 +45,8 @@ func kuberhealthyV2With[Pod any](c *conversion, asPodSpec func(Pod) corev1.PodSp
 		return err
 	}
 	spec := v1.SyntheticCheckSpec{Once: c.source.Kind == "KuberhealthyJob", Template: &corev1.PodTemplateSpec{Spec: asPodSpec(from.PodSpec)}}
-	if spec.Suspend = from.Phase != ""; spec.Suspend {
+	if from.Phase != "" {
+		spec.Suspend = true
 		c.note("it is suspended, because the job has run already; podsteward checks run would run it again")
 	}
 	return from.emit(c, spec, 5*time.Minute)
@@ -76,7 +77,8 @@ func (from *kuberhealthySpec) emit(c *conversion, spec v1.SyntheticCheckSpec, de
 	}
 	template.Labels, template.Annotations = labels.Merge(template.Labels, from.ExtraLabels), labels.Merge(template.Annotations, from.ExtraAnnotations)
 	template.Spec.RestartPolicy, spec.RequireReport = corev1.RestartPolicyNever, true
-	if spec.Timeout = c.duration("spec.timeout", from.Timeout, defaultTimeout); !spec.Once {
+	spec.Timeout = c.duration("spec.timeout", from.Timeout, defaultTimeout)
+	if !spec.Once {
 		spec.Interval = c.duration("spec.runInterval", from.RunInterval, 10*time.Minute)
 	}
 	return c.emit(check.Kind, &v1.SyntheticCheck{ObjectMeta: c.metadata(), Spec: spec})
@@ -85,7 +87,8 @@ func (from *kuberhealthySpec) emit(c *conversion, spec v1.SyntheticCheckSpec, de
 func (c *conversion) duration(field, value string, otherwise time.Duration) *metav1.Duration {
 	parsed, err := time.ParseDuration(value)
 	if err != nil || parsed < time.Second {
-		if parsed = otherwise; value != "" {
+		parsed = otherwise
+		if value != "" {
 			c.lose(field, fmt.Sprintf("%q is not a duration of 1s or more, such as 90s or 24h; %s is used", value, text.Duration(otherwise)))
 		}
 	}

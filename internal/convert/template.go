@@ -44,9 +44,10 @@ func (b *batch) expandTemplates(objects []manifest.Object) (expanded []manifest.
 			continue
 		}
 		inner, err := c.process(&t)
-		if expanded = append(expanded, inner...); err != nil {
+		if err != nil {
 			return nil, err
 		}
+		expanded = append(expanded, inner...)
 		for _, p := range t.Parameters {
 			delete(unused, p.Name)
 		}
@@ -80,7 +81,8 @@ func (c *conversion) process(t *template) (objects []manifest.Object, err error)
 		if !parameter.MatchString(object.GetNamespace()) {
 			object.SetNamespace("")
 		}
-		if object.Object, _ = fill.value(object.Object).(map[string]any); fill.room < 0 {
+		object.Object, _ = fill.value(object.Object).(map[string]any)
+		if fill.room < 0 {
 			return nil, c.source.Errorf("its parameters add more than %d MiB", maxExpansion>>20)
 		}
 		if len(common) > 0 {
@@ -111,7 +113,8 @@ func (c *conversion) values(t *template) (*filler, error) {
 			}
 			generated = append(generated, p.Name)
 		}
-		if fill.values[p.Name] = value; value == "" && p.Required {
+		fill.values[p.Name] = value
+		if value == "" && p.Required {
 			missing = append(missing, "-p "+p.Name+"=VALUE")
 		}
 	}
@@ -141,7 +144,8 @@ type filler struct {
 func (f *filler) text(s string) string {
 	return parameter.ReplaceAllStringFunc(s, func(reference string) string {
 		value, declared := f.values[strings.Trim(reference, "${}")]
-		if f.room -= len(value); !declared || f.room < 0 {
+		f.room -= len(value)
+		if !declared || f.room < 0 {
 			return reference
 		}
 		return value

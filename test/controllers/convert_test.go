@@ -28,7 +28,8 @@ func TestConvertedObjectsAreAccepted(t *testing.T) {
 			require.NoError(t, os.WriteFile(filepath.Join(folder, file.Name), bytes.ReplaceAll(file.Data, []byte("required: true"), []byte(`value: "1"`)), 0o600))
 		}
 	}
-	objects, _, err := manifest.Read([]string{cmp.Or(os.Getenv("FOREIGN_MANIFESTS"), folder)}, nil)
+	var objects []manifest.Object
+	_, err := manifest.Read([]string{cmp.Or(os.Getenv("FOREIGN_MANIFESTS"), folder)}, nil, func(object *manifest.Object) { objects = append(objects, *object) })
 	require.NoError(t, err)
 	result, err := convert.Convert(objects, options)
 	require.NoError(t, err)

@@ -2,19 +2,19 @@
 package dump
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
-	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 
@@ -24,33 +24,38 @@ import (
 // ErrNotSaved is not NotFound: an object that a dump lacks may well exist.
 var ErrNotSaved = errors.New("it is not in the files")
 
-// Dump is a client.Reader. It pages like a cluster, and knows nothing of versions or field selectors.
+// Dump is a client.Reader. It pages like a cluster, and knows nothing of versions or field selectors. Once the last
+// object is added, it is safe for concurrent use.
 type Dump struct {
 	scheme *runtime.Scheme
-	byKind map[schema.GroupKind][]*manifest.Object
-	byKey  map[key]*manifest.Object
+	stores map[schema.GroupKind]*store
+	kinds  []Kind
+	seen   sets.Set[Kind]
+	newest time.Time
 }
 
-type key struct {
-	kind schema.GroupKind
-	name client.ObjectKey
-}
-
-// New takes the later of two objects with one name, since dumps often overlap.
+// New returns a dump with the objects, to which more may be added.
 func New(objects []manifest.Object, scheme *runtime.Scheme) *Dump {
-	d := &Dump{scheme: scheme, byKind: map[schema.GroupKind][]*manifest.Object{}, byKey: map[key]*manifest.Object{}}
-	for i := range slices.Backward(objects) {
-		object := &objects[i]
-		k := key{object.GroupVersionKind().GroupKind(), client.ObjectKeyFromObject(object)}
-		// Events that were cut down by hand may have no names, or all the same one.
-		if d.byKey[k] == nil || k.kind.Kind == "Event" {
-			d.byKey[k], d.byKind[k.kind] = object, append(d.byKind[k.kind], object)
-		}
-	}
-	for _, objects := range d.byKind {
-		slices.Reverse(objects)
+	d := &Dump{scheme: scheme, stores: map[schema.GroupKind]*store{}, seen: sets.New[Kind]()}
+	for i := range objects {
+		d.Add(&objects[i])
 	}
 	return d
+}
+
+// Add replaces an earlier object with the same name, since dumps often overlap.
+func (d *Dump) Add(object *manifest.Object) {
+	kind := object.GroupVersionKind().GroupKind()
+	if d.stores[kind] == nil {
+		d.stores[kind] = &store{latest: map[client.ObjectKey]int{}}
+	}
+	d.stores[kind].add(object)
+	d.newest = newestOf(object, d.newest)
+	for _, kind := range kindsIn(object) {
+		if !d.seen.Has(kind) {
+			d.kinds, d.seen = append(d.kinds, kind), d.seen.Insert(kind)
+		}
+	}
 }
 
 // Get implements client.Reader.
@@ -59,11 +64,12 @@ func (d *Dump) Get(_ context.Context, name client.ObjectKey, into client.Object,
 	if err != nil {
 		return err
 	}
-	object := d.byKey[key{kind.GroupKind(), name}]
-	if object == nil {
+	s := cmp.Or(d.stores[kind.GroupKind()], &store{})
+	at, saved := s.latest[name]
+	if !saved {
 		return ErrNotSaved
 	}
-	return decode(object, into)
+	return s.decode(s.entries[at], into)
 }
 
 // List implements client.Reader.
@@ -74,39 +80,38 @@ func (d *Dump) List(_ context.Context, into client.ObjectList, options ...client
 	}
 	kind.Kind = strings.TrimSuffix(kind.Kind, "List")
 	o := (&client.ListOptions{}).ApplyOptions(options)
-	objects := d.byKind[kind.GroupKind()]
+	s := cmp.Or(d.stores[kind.GroupKind()], &store{})
 	next, _ := strconv.Atoi(o.Continue)
 	var items []runtime.Object
-	for ; next < len(objects) && (o.Limit == 0 || int64(len(items)) < o.Limit); next++ {
-		object := objects[next]
-		if (o.Namespace != "" && o.Namespace != object.Namespace) || (o.LabelSelector != nil && !o.LabelSelector.Matches(labels.Set(object.Labels))) {
+	for ; next < len(s.entries) && (o.Limit == 0 || int64(len(items)) < o.Limit); next++ {
+		e, partial := s.entries[next], &metav1.PartialObjectMetadata{}
+		name := client.ObjectKey{Namespace: e.origin.Value().namespace, Name: e.name}
+		// Events that were cut down by hand may have no names, or all the same one.
+		if (s.latest[name] != next && kind.Kind != "Event") || (o.Namespace != "" && o.Namespace != name.Namespace) {
 			continue
 		}
-		var item runtime.Object = &metav1.PartialObjectMetadata{}
-		if _, partial := into.(*metav1.PartialObjectMetadataList); !partial {
+		if o.LabelSelector != nil {
+			if err := s.decode(e, partial); err != nil {
+				return err
+			} else if !o.LabelSelector.Matches(labels.Set(partial.Labels)) {
+				continue
+			}
+		}
+		var item runtime.Object = partial
+		if _, onlyMetadata := into.(*metav1.PartialObjectMetadataList); !onlyMetadata {
 			item, err = d.scheme.New(kind)
 		}
 		if err == nil {
-			err = decode(object, item)
+			err = s.decode(e, item)
 		}
 		if err != nil {
 			return err
 		}
 		items = append(items, item)
 	}
-	if into.SetContinue(""); next < len(objects) {
+	into.SetContinue("")
+	if next < len(s.entries) {
 		into.SetContinue(strconv.Itoa(next))
 	}
 	return meta.SetList(into, items)
-}
-
-func decode(object *manifest.Object, into runtime.Object) error {
-	if partial, ok := into.(*metav1.PartialObjectMetadata); ok {
-		object.DeepCopyInto(partial)
-		return nil
-	}
-	if loose, ok := into.(*unstructured.Unstructured); ok {
-		return json.Unmarshal(object.JSON, &loose.Object)
-	}
-	return object.Decode(into)
 }

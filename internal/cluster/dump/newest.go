@@ -11,7 +11,7 @@ import (
 	kubepod "github.com/podsteward/podsteward/internal/kube/pod"
 )
 
-// history has the fields, of any kind, that tell of something that has happened. Other times may lie ahead.
+// history has the fields, of any kind, that record something that has happened. Other times may lie ahead.
 type history struct {
 	FirstTimestamp, LastTimestamp, DeprecatedFirstTimestamp, DeprecatedLastTimestamp, EventTime time.Time
 
@@ -24,33 +24,32 @@ type history struct {
 }
 
 // Newest returns the newest time in the objects, which is as close as they get to when they were saved.
-func Newest(objects []manifest.Object) time.Time {
-	var newest time.Time
+func Newest(d *Dump) time.Time { return d.newest }
+
+func newestOf(object *manifest.Object, newest time.Time) time.Time {
 	note := func(times ...time.Time) { newest = slices.MaxFunc(append(times, newest), time.Time.Compare) }
-	for i := range objects {
-		object := &objects[i]
-		if note(object.CreationTimestamp.Time); object.DeletionTimestamp != nil {
-			note(kubepod.DeletionRequested(object))
+	note(object.CreationTimestamp.Time)
+	if object.DeletionTimestamp != nil {
+		note(kubepod.DeletionRequested(object))
+	}
+	for _, entry := range object.ManagedFields {
+		if entry.Time != nil {
+			note(entry.Time.Time)
 		}
-		for _, entry := range object.ManagedFields {
-			if entry.Time != nil {
-				note(entry.Time.Time)
-			}
-		}
-		var h history
-		// A kind may use these names for other things. One that is read later has its mistakes reported then.
-		_ = json.Unmarshal(object.JSON, &h)
-		note(h.FirstTimestamp, h.LastTimestamp, h.DeprecatedFirstTimestamp, h.DeprecatedLastTimestamp, h.EventTime, h.Series.LastObservedTime, h.Status.StartTime)
-		for _, c := range h.Status.Conditions {
-			note(c.LastTransitionTime, c.LastProbeTime, c.LastHeartbeatTime, c.LastUpdateTime)
-		}
-		for _, c := range slices.Concat(h.Status.InitContainerStatuses, h.Status.ContainerStatuses) {
-			for _, state := range []corev1.ContainerState{c.State, c.LastState} {
-				if state.Running != nil {
-					note(state.Running.StartedAt.Time)
-				} else if state.Terminated != nil {
-					note(state.Terminated.FinishedAt.Time)
-				}
+	}
+	var h history
+	// A kind may use these names for other things. One that is read later has its mistakes reported then.
+	_ = json.Unmarshal(object.JSON, &h)
+	note(h.FirstTimestamp, h.LastTimestamp, h.DeprecatedFirstTimestamp, h.DeprecatedLastTimestamp, h.EventTime, h.Series.LastObservedTime, h.Status.StartTime)
+	for _, c := range h.Status.Conditions {
+		note(c.LastTransitionTime, c.LastProbeTime, c.LastHeartbeatTime, c.LastUpdateTime)
+	}
+	for _, c := range slices.Concat(h.Status.InitContainerStatuses, h.Status.ContainerStatuses) {
+		for _, state := range []corev1.ContainerState{c.State, c.LastState} {
+			if state.Running != nil {
+				note(state.Running.StartedAt.Time)
+			} else if state.Terminated != nil {
+				note(state.Terminated.FinishedAt.Time)
 			}
 		}
 	}

@@ -2,6 +2,8 @@ package manifest
 
 import (
 	"bytes"
+	"cmp"
+	"fmt"
 	"regexp"
 
 	yamlnode "go.yaml.in/yaml/v3"
@@ -11,15 +13,24 @@ import (
 const (
 	// MaxFileSize is well above a dump of 150,000 pods as indented JSON.
 	MaxFileSize = 8 << 30
+	// MaxYAMLSize is the most YAML that is parsed in one piece.
+	MaxYAMLSize = 64 << 20
 	// MaxDepth is the most levels of lists and mappings.
 	MaxDepth = 200
 	// MaxAliasGrowth is the most that aliases may add to a file, besides a few times its own size.
 	MaxAliasGrowth = 32 << 20
 )
 
-// checkDepth takes valid JSON.
-func checkDepth(position Position, value []byte) error {
-	for i, depth := 0, 0; i < len(value); i++ {
+var (
+	errTooLarge     = fmt.Errorf("is larger than %d GiB", MaxFileSize>>30)
+	errYAMLTooLarge = fmt.Errorf("over %d MiB, YAML must be Lists as kubectl writes them, without anchors and with --- between them", MaxYAMLSize>>20)
+	errTooDeep      = fmt.Errorf("it is nested more than %d levels deep", MaxDepth)
+	errAliases      = fmt.Errorf("its aliases would add more than %d MiB, or refer to themselves", MaxAliasGrowth>>20)
+)
+
+// depth takes valid JSON.
+func depth(value []byte) (deepest int) {
+	for i, level := 0, 0; i < len(value); i++ {
 		switch value[i] {
 		case '"':
 			for i++; value[i] != '"'; i++ {
@@ -28,41 +39,40 @@ func checkDepth(position Position, value []byte) error {
 				}
 			}
 		case '{', '[':
-			if depth++; depth > MaxDepth {
-				return position.Errorf("it is nested more than %d levels deep", MaxDepth)
-			}
+			level++
+			deepest = max(deepest, level)
 		case '}', ']':
-			depth--
+			level--
 		}
 	}
-	return nil
+	return deepest
 }
 
 var anchor = regexp.MustCompile(`(?:^|[\s\[{,:?-])&[\w-]`)
 
-// hasAnchors may be wrong only in saying yes.
-func (d document) hasAnchors() bool { return bytes.IndexByte(d.text, '&') >= 0 && anchor.Match(d.text) }
-
-// checkAliases works out what a document would grow to, without expanding it. The parser's own limit counts nodes, and
-// so misses many aliases of one long text.
-func (d document) checkAliases() error {
+// checkNodes looks at a document that may have anchors or merges. It finds duplicate keys, and works out what the
+// document would grow to without expanding it: the parser's own limit counts nodes, and so misses many aliases of one long text.
+func (d document) checkNodes() (anchors bool, err error) {
 	var root yamlnode.Node
-	// What does not parse is reported by the parser that counts.
-	if !d.hasAnchors() || yamlnode.Unmarshal(d.text, &root) != nil {
-		return nil //nolint:nilerr // See above.
+	suspect := bytes.Contains(d.text, []byte("<<:")) || (bytes.IndexByte(d.text, '&') >= 0 && anchor.Match(d.text))
+	if !suspect || yamlnode.Unmarshal(d.text, &root) != nil {
+		return false, nil //nolint:nilerr // What does not parse is reported by the parser that counts.
 	}
 	limit, sizes := 2*len(d.text)+MaxAliasGrowth, map[*yamlnode.Node]int{}
 	var size func(*yamlnode.Node) int
 	size = func(n *yamlnode.Node) int {
 		if n.Alias != nil {
 			// An anchor comes before its aliases, unless it holds one of them.
-			if known, done := sizes[n.Alias]; done {
-				return known
-			}
-			return limit + 1
+			return cmp.Or(sizes[n.Alias], limit+1)
 		}
-		total := len(n.Value) + 2
-		for _, child := range n.Content {
+		total, keys := len(n.Value)+2, map[string]bool{}
+		for i, child := range n.Content {
+			if n.Kind == yamlnode.MappingNode && i%2 == 0 && child.Kind == yamlnode.ScalarNode && child.Value != "<<" {
+				if keys[child.Value] && err == nil {
+					err = Position{d.File, d.Line + child.Line - 1}.Errorf("invalid YAML: key %q already set in map", child.Value)
+				}
+				keys[child.Value] = true
+			}
 			total = min(total+size(child), limit+1)
 		}
 		if n.Anchor != "" {
@@ -71,11 +81,7 @@ func (d document) checkAliases() error {
 		return total
 	}
 	if size(&root) > limit {
-		return d.tooManyAliases()
+		return true, d.Errorf("%w", errAliases)
 	}
-	return nil
-}
-
-func (d document) tooManyAliases() error {
-	return d.Errorf("its aliases would add more than %d MiB, or refer to themselves", MaxAliasGrowth>>20)
+	return len(sizes) > 0, err
 }

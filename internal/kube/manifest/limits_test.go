@@ -1,7 +1,9 @@
 package manifest
 
 import (
-	"fmt"
+	"io"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -24,27 +26,29 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 	}
 }
 
-func TestALongListGivesTheSameObjectsHoweverItIsRead(t *testing.T) {
-	list := func(indent, first string) string {
-		var text strings.Builder
-		text.WriteString("apiVersion: v1\nitems:\n")
-		for i := range 3 {
-			item := fmt.Sprintf("- metadata: {name: p%d}\n# A comment\n\n  script: |\n    - %s\n  more: %s\n", i, strings.Repeat("x", longList/2), first)
-			text.WriteString(indent + strings.ReplaceAll(strings.TrimSuffix(item, "\n"), "\n", "\n"+indent) + "\n")
-			first = strings.Replace(first, "&a 1", "*a", 1)
-		}
-		return text.String() + "kind: PodList\n"
+// endless repeats a text.
+type endless string
+
+func (e endless) Read(into []byte) (int, error) {
+	return copy(into, strings.Repeat(string(e), len(into)/len(e))), nil
+}
+
+func TestInputWithoutAnEndIsRefused(t *testing.T) {
+	for _, c := range []struct{ start, repeated, complaint string }{
+		{"", "\x00", "neither UTF-8 nor UTF-16"},
+		{"kind: A\na: ", "x", "over 64 MiB"},
+		{"kind: List\nitems:\n- a: ", "x", "over 64 MiB"},
+		{"", `{"items":`, "nested more than 200"},
+	} {
+		err := Scan("f", io.MultiReader(strings.NewReader(c.start), endless(c.repeated)), func(*Object) {})
+		require.ErrorContains(t, err, c.complaint)
 	}
-	whole, err := Parse("f", []byte(list("", "&a 1")))
-	require.NoError(t, err)
-	for _, indent := range []string{"", "  "} {
-		split, err := Parse("f", []byte(list(indent, "1")))
-		require.NoError(t, err)
-		require.Len(t, split, len(whole))
-		for i := range split {
-			require.Equal(t, Position{"f", 3 + 6*i}, split[i].Position)
-			split[i].Position = whole[i].Position
-		}
-		require.Equal(t, whole, split)
-	}
+}
+
+func TestAFileOverTheLimitIsRefusedUnread(t *testing.T) {
+	sparse := filepath.Join(t.TempDir(), "dump.json")
+	require.NoError(t, os.WriteFile(sparse, nil, 0o600))
+	require.NoError(t, os.Truncate(sparse, MaxFileSize+1))
+	_, err := Read([]string{sparse}, nil, nil)
+	require.ErrorContains(t, err, "larger than 8 GiB")
 }

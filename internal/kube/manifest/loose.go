@@ -12,8 +12,8 @@ import (
 )
 
 // DecodeLoosely is for other projects' kinds, whose manifests are often not quite valid. It returns the paths of the
-// fields that the type does not have, and tells of each slip that had only one possible meaning.
-func (o *Object) DecodeLoosely(into any) (unknown, slips []string, err error) {
+// fields that the type does not have, and describes each mistake that had only one possible meaning.
+func (o *Object) DecodeLoosely(into any) (unknown, corrections []string, err error) {
 	var value any
 	decoder := json.NewDecoder(bytes.NewReader(o.JSON))
 	decoder.UseNumber()
@@ -29,13 +29,13 @@ func (o *Object) DecodeLoosely(into any) (unknown, slips []string, err error) {
 	if err != nil {
 		return nil, nil, o.Errorf("%w", explainDecoding(err))
 	}
-	return f.unknown, f.slips, nil
+	return f.unknown, f.corrections, nil
 }
 
-type fitter struct{ unknown, slips []string }
+type fitter struct{ unknown, corrections []string }
 
-func (f *fitter) slip(path, format string, args ...any) {
-	f.slips = append(f.slips, path+" "+fmt.Sprintf(format, args...))
+func (f *fitter) correct(path, format string, args ...any) {
+	f.corrections = append(f.corrections, path+" "+fmt.Sprintf(format, args...))
 }
 
 // fit returns a JSON value as a type would have it.
@@ -49,12 +49,12 @@ func (f *fitter) fit(path string, value any, t reflect.Type) any {
 	switch node := value.(type) {
 	case json.Number, bool:
 		if t.Kind() == reflect.String {
-			f.slip(path, "is not in quotes, and was taken as the text %q", fmt.Sprint(node))
+			f.correct(path, "is not in quotes, and was taken as the text %q", fmt.Sprint(node))
 			return fmt.Sprint(node)
 		}
 	case string:
 		if number, err := strconv.Atoi(node); err == nil && reflect.Zero(t).CanInt() {
-			f.slip(path, "is in quotes, and was taken as the number %d", number)
+			f.correct(path, "is in quotes, and was taken as the number %d", number)
 			return number
 		}
 	case []any:
@@ -65,7 +65,7 @@ func (f *fitter) fit(path string, value any, t reflect.Type) any {
 		}
 	case map[string]any:
 		if t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.Struct && len(node) > 0 {
-			f.slip(path, "lacks its dash, and was taken as a list of one")
+			f.correct(path, "lacks its dash, and was taken as a list of one")
 			return f.fit(path, []any{node}, t)
 		}
 		for _, key := range slices.Sorted(maps.Keys(node)) {
@@ -90,7 +90,7 @@ func (f *fitter) fitEntry(path string, node map[string]any, key string, t reflec
 		return
 	}
 	if name != key {
-		f.slip(path, "was taken for %s", name)
+		f.correct(path, "was taken for %s", name)
 	}
 	node[name] = f.fit(path, value, fieldType)
 }

@@ -29,7 +29,7 @@ func (p Position) Errorf(format string, args ...any) error {
 	return fmt.Errorf("%s: %w", p, fmt.Errorf(format, args...))
 }
 
-// Object is one Kubernetes object. The position of a list's item is that of the list.
+// Object is one Kubernetes object. An item has the position of its list, or in a long YAML list its own.
 type Object struct {
 	Position Position
 	metav1.PartialObjectMetadata
@@ -53,54 +53,67 @@ var errNotAnObject = errors.New("this is not a Kubernetes object")
 
 // Append appends the objects of a valid JSON value.
 func Append(objects []Object, position Position, value []byte) ([]Object, error) {
-	if err := checkDepth(position, value); err != nil {
-		return nil, err
-	}
-	return appendObjects(objects, position, value, nil)
+	err := visitor(func(object *Object) { objects = append(objects, *object) }).value(document{position, value}, nil)
+	return objects, err
 }
 
-// appendObjects appends a JSON value: nothing for null, and the items of a list. Those of a typed list, such as a
-// PodList from the API, do not repeat their kind.
-func appendObjects(objects []Object, position Position, value []byte, list *metav1.TypeMeta) ([]Object, error) {
+type visitor func(*Object)
+
+// part is a json.RawMessage without the copy, which Lists within Lists would make at every level.
+type part []byte
+
+func (p *part) UnmarshalJSON(value []byte) error {
+	*p = value
+	return nil
+}
+
+// value visits a JSON value: nothing for null, and the items of a list. Those of a typed list, such as a PodList from
+// the API, do not repeat their kind.
+func (visit visitor) value(d document, list *metav1.TypeMeta) error {
 	var head struct {
 		metav1.PartialObjectMetadata
-		Items json.RawMessage `json:"items"`
+		Items part `json:"items"`
 	}
-	switch value = bytes.TrimSpace(value); {
-	case string(value) == "null", string(value) == "{}":
-		return objects, nil
-	case value[0] == '[' && list == nil:
-		return appendItems(objects, position, value, &metav1.TypeMeta{})
-	case value[0] != '{':
-		return nil, position.Errorf("%w: expected a mapping with apiVersion and kind", errNotAnObject)
+	d.text = bytes.TrimSpace(d.text)
+	switch {
+	case string(d.text) == "null", string(d.text) == "{}":
+		return nil
+	case depth(d.text) > MaxDepth:
+		return d.Errorf("%w", errTooDeep)
+	case d.text[0] == '[' && list == nil:
+		return visit.items(d, &metav1.TypeMeta{})
+	case d.text[0] != '{':
+		return d.Errorf("%w: expected a mapping with apiVersion and kind", errNotAnObject)
 	}
-	if err := strictjson.UnmarshalCaseSensitivePreserveInts(value, &head); err != nil {
-		return nil, position.Errorf("%w", explainDecoding(err))
+	if err := strictjson.UnmarshalCaseSensitivePreserveInts(d.text, &head); err != nil {
+		return d.Errorf("%w", explainDecoding(err))
 	}
 	if list != nil && head.TypeMeta == (metav1.TypeMeta{}) {
 		head.APIVersion, head.Kind = list.APIVersion, strings.TrimSuffix(list.Kind, "List")
 	}
 	switch {
 	case strings.HasSuffix(head.Kind, "List") && head.Items != nil:
-		return appendItems(objects, position, head.Items, &head.TypeMeta)
+		return visit.items(document{d.Position, head.Items}, &head.TypeMeta)
 	case head.Kind == "":
-		return nil, position.Errorf("%w: it has no kind", errNotAnObject)
+		return d.Errorf("%w: it has no kind", errNotAnObject)
 	case head.APIVersion == "":
-		return nil, position.Errorf("the %s has no apiVersion", head.Kind)
+		return d.Errorf("the %s has no apiVersion", head.Kind)
 	}
-	return append(objects, Object{Position: position, PartialObjectMetadata: head.PartialObjectMetadata, JSON: value}), nil
+	visit(&Object{Position: d.Position, PartialObjectMetadata: head.PartialObjectMetadata, JSON: d.text})
+	return nil
 }
 
-func appendItems(objects []Object, position Position, array []byte, list *metav1.TypeMeta) ([]Object, error) {
-	var items []json.RawMessage
-	err := json.Unmarshal(array, &items)
-	if err != nil {
-		return nil, position.Errorf("items must be a list")
+func (visit visitor) items(array document, list *metav1.TypeMeta) error {
+	var items []part
+	if json.Unmarshal(array.text, &items) != nil {
+		return array.Errorf("items must be a list")
 	}
 	for i, item := range items {
-		if objects, err = appendObjects(objects, position, item, list); err != nil {
-			return nil, fmt.Errorf("%w (item %d of the list)", err, i+1)
+		if err := visit.value(document{array.Position, item}, list); err != nil {
+			return inItem(err, i+1)
 		}
 	}
-	return objects, nil
+	return nil
 }
+
+func inItem(err error, number int) error { return fmt.Errorf("%w (item %d of the list)", err, number) }

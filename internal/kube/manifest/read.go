@@ -3,7 +3,9 @@
 package manifest
 
 import (
+	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -17,36 +19,28 @@ import (
 // Stdin is the path that stands for standard input.
 const Stdin = "-"
 
-var errTooLarge = fmt.Errorf("is larger than %d GiB", MaxFileSize>>30)
+var (
+	extensions   = []string{".yaml", ".yml", ".json"}
+	errNoObjects = errors.New("nor is anything else in the file")
+)
 
-var extensions = []string{".yaml", ".yml", ".json"}
-
-// Read returns the objects in files, folders and standard input, in order. Lists are replaced by their items. A file
-// that was found in a folder and is something else altogether, such as a chart's values, is skipped.
-func Read(paths []string, stdin io.Reader) (objects []Object, skipped []string, err error) {
+// Read visits the objects in files, folders and standard input, in order. A file that was found in a folder and is
+// something else altogether, such as a chart's values, is skipped.
+func Read(paths []string, stdin io.Reader, visit func(*Object)) (skipped []string, err error) {
 	for _, path := range paths {
 		files, err := expand(path)
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		for _, file := range files {
-			name, content, err := load(file, stdin)
-			if err != nil {
-				return nil, nil, err
-			}
-			if file == Stdin && len(content) == 0 {
-				return nil, nil, errors.New("standard input is empty; did the command before the pipe fail?")
-			}
-			parsed, err := Parse(name, content)
-			if errors.Is(err, errNoObjects) && file != path {
+			if err := scanFile(file, stdin, visit); errors.Is(err, errNoObjects) && file != path {
 				skipped = append(skipped, file)
 			} else if err != nil {
-				return nil, nil, err
+				return nil, err
 			}
-			objects = append(objects, parsed...)
 		}
 	}
-	return objects, skipped, nil
+	return skipped, nil
 }
 
 // expand returns the manifests in a folder and all below it, hidden ones aside. Any other path is returned as it is.
@@ -73,32 +67,65 @@ func expand(path string) ([]string, error) {
 	return files, err
 }
 
-func load(path string, stdin io.Reader) (name string, content []byte, err error) {
-	var buffer bytes.Buffer
-	name, source := "standard input", stdin
-	if path != Stdin {
-		file, err := os.Open(path) //nolint:gosec // The user names the files.
-		if err != nil {
-			return "", nil, fmt.Errorf("%s: %w", path, errors.Unwrap(err))
+func scanFile(path string, stdin io.Reader, visit func(*Object)) error {
+	if path == Stdin {
+		buffered := bufio.NewReader(stdin)
+		if _, err := buffered.Peek(1); errors.Is(err, io.EOF) {
+			return errors.New("standard input is empty; did the command before the pipe fail?")
 		}
-		defer file.Close() //nolint:errcheck // It is only read.
-		if info, err := file.Stat(); err == nil && info.Size() > MaxFileSize {
-			return "", nil, fmt.Errorf("%s: %w", path, errTooLarge)
-		} else if err == nil {
-			buffer.Grow(int(info.Size()) + bytes.MinRead)
-		}
-		name, source = path, file
+		return Scan("standard input", buffered, visit)
 	}
-	// What is not text, such as a device without an end, is refused by its start.
-	size, err := buffer.ReadFrom(io.LimitReader(source, 4096))
-	if err == nil && !bytes.Contains(buffer.Bytes(), []byte{0, 0, 0, 0}) {
-		var rest int64
-		if rest, err = buffer.ReadFrom(io.LimitReader(source, MaxFileSize)); err == nil && size+rest > MaxFileSize {
-			err = errTooLarge
-		}
-	}
+	file, err := os.Open(path) //nolint:gosec // The user names the files.
 	if err != nil {
-		return "", nil, fmt.Errorf("%s: %w", name, err)
+		return fmt.Errorf("%s: %w", path, errors.Unwrap(err))
 	}
-	return name, buffer.Bytes(), nil
+	defer file.Close() //nolint:errcheck // It is only read.
+	if info, err := file.Stat(); err == nil && info.Size() > MaxFileSize {
+		return fmt.Errorf("%s: %w", path, errTooLarge)
+	}
+	return Scan(path, file, visit)
+}
+
+// Parse returns the objects in one file.
+func Parse(file string, content []byte) (objects []Object, err error) {
+	err = Scan(file, bytes.NewReader(content), func(object *Object) { objects = append(objects, *object) })
+	return objects, err
+}
+
+// Scan visits the objects in one file as it reads them, so some may come before an error. Lists are replaced by their items.
+func Scan(file string, from io.Reader, visit func(*Object)) (err error) {
+	s := &scanner{text: newText(file, from), room: MaxAliasGrowth}
+	s.visit = func(object *Object) {
+		s.hasObjectKey = true
+		visit(object)
+	}
+	for err == nil && !s.ended {
+		if start := s.nextDocument(); jsonStart.Match(start.text) {
+			err = s.json(start)
+		} else {
+			err = s.yaml(start)
+		}
+	}
+	for errors.Is(err, errNotAnObject) && !s.hasObjectKey && !s.ended {
+		s.next()
+	}
+	if errors.Is(err, errNotAnObject) && !s.hasObjectKey {
+		err = fmt.Errorf("%w; %w", err, errNoObjects)
+	}
+	// A text that could not be read to its end also fails to parse.
+	return cmp.Or(s.err, err)
+}
+
+// A scanner is one file under way.
+type scanner struct {
+	*text
+	visit visitor
+	// room is what aliases may still add.
+	room int
+}
+
+// A document is some text and the line that it starts at.
+type document struct {
+	Position
+	text []byte
 }

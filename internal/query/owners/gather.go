@@ -15,11 +15,11 @@ import (
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/podsteward/podsteward/internal/cluster/dump"
 	served "github.com/podsteward/podsteward/internal/cluster/kinds"
 	"github.com/podsteward/podsteward/internal/cluster/list"
 	"github.com/podsteward/podsteward/internal/cluster/namespaces"
 	"github.com/podsteward/podsteward/internal/cluster/owners"
-	"github.com/podsteward/podsteward/internal/kube/manifest"
 	"github.com/podsteward/podsteward/internal/kube/text"
 	"github.com/podsteward/podsteward/internal/ownership"
 )
@@ -29,7 +29,7 @@ type Source struct {
 	Reader client.Reader
 	// Discovery is nil for a dump, which has Saved instead.
 	Discovery discovery.ServerResourcesInterface
-	Saved     []manifest.Object
+	Saved     *dump.Dump
 	// Namespace is empty for the whole cluster.
 	Namespace string
 	// Progress may be nil.
@@ -89,7 +89,7 @@ func Gather(ctx context.Context, from Source) (*Graph, error) {
 // kinds returns what is served. A cluster must also have the namespace.
 func (g *Graph) kinds(ctx context.Context) (ownership.Kinds, error) {
 	if g.Discovery == nil {
-		return kindsOf(g.Saved), nil
+		return kindsOf(g.Saved.Kinds()), nil
 	}
 	kinds, silent, err := served.Discover(g.Discovery)
 	if err != nil {

@@ -1,0 +1,81 @@
+package dump
+
+import (
+	"bytes"
+	"encoding/json"
+	"sync"
+	"unique"
+
+	"github.com/klauspost/compress/zstd"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/podsteward/podsteward/internal/kube/manifest"
+)
+
+// blockSize is enough for pods to share what they repeat, and little to unpack for one of them.
+const blockSize = 256 << 10
+
+var compressor = sync.OnceValue(func() *zstd.Encoder {
+	encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(blockSize)) // Only a wrong option fails.
+	return encoder
+})
+
+// A store keeps the objects of one kind, in order and compressed. They may be Secrets, so they stay off the disk.
+type store struct {
+	entries []entry
+	latest  map[client.ObjectKey]int
+	blocks  [][]byte
+	// open is the last block, which is not compressed yet.
+	open []byte
+
+	// The block that was last unpacked is the likeliest to be wanted next.
+	mu            sync.Mutex
+	unpacked      []byte
+	unpackedBlock int
+}
+
+type entry struct {
+	origin                  unique.Handle[origin]
+	name                    string
+	line, block, start, end int
+}
+
+// An origin is what many entries share.
+type origin struct {
+	metav1.TypeMeta
+	file, namespace string
+}
+
+func (s *store) add(object *manifest.Object) {
+	s.latest[client.ObjectKeyFromObject(object)] = len(s.entries)
+	from := unique.Make(origin{object.TypeMeta, object.Position.File, object.Namespace})
+	s.entries = append(s.entries, entry{from, object.Name, object.Position.Line, len(s.blocks), len(s.open), len(s.open) + len(object.JSON)})
+	s.open = append(s.open, object.JSON...)
+	if len(s.open) >= blockSize {
+		s.blocks, s.open = append(s.blocks, bytes.Clone(compressor().EncodeAll(s.open, nil))), s.open[:0]
+	}
+}
+
+func (s *store) decode(e entry, into runtime.Object) (err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	block := s.open
+	if e.block < len(s.blocks) {
+		if s.unpacked == nil || s.unpackedBlock != e.block {
+			if s.unpacked, err = zstd.DecodeTo(s.unpacked[:0], s.blocks[e.block]); err != nil {
+				return err
+			}
+		}
+		block, s.unpackedBlock = s.unpacked, e.block
+	}
+	from := e.origin.Value()
+	object := manifest.Object{Position: manifest.Position{File: from.file, Line: e.line}, JSON: block[e.start:e.end]}
+	object.TypeMeta, object.Name = from.TypeMeta, e.name
+	if loose, ok := into.(*unstructured.Unstructured); ok {
+		return json.Unmarshal(object.JSON, &loose.Object)
+	}
+	return object.Decode(into)
+}

@@ -43,7 +43,7 @@ on standard error. It changes nothing in a cluster.`,
 				return errors.New("name the files with -f, or use --from-cluster")
 			}
 			if !fromCluster && *from.config.Namespace != "" {
-				tell(cmd.ErrOrStderr(), "note", "objects from files keep their own namespaces; give -n to kubectl apply")
+				printMessage(cmd.ErrOrStderr(), "note", "objects from files keep their own namespaces; give -n to kubectl apply")
 			}
 			options := convert.Options{Parameters: map[string]string{}, OnlyConverted: fromCluster, OnOpenShift: openShift}
 			for _, parameter := range parameters {
@@ -73,13 +73,13 @@ on standard error. It changes nothing in a cluster.`,
 				if note.Loss {
 					level, losses = "warning", losses+1
 				}
-				tell(cmd.ErrOrStderr(), level, note.Text)
+				printMessage(cmd.ErrOrStderr(), level, note.Text)
 			}
 			if strict && losses > 0 {
 				return fmt.Errorf("with --strict, nothing is printed after %s", text.Count(losses, "warning"))
 			}
 			if result.Converted == 0 {
-				tell(cmd.ErrOrStderr(), "note", "there was nothing to convert")
+				printMessage(cmd.ErrOrStderr(), "note", "there was nothing to convert")
 			}
 			return printObjects(cmd.OutOrStdout(), format, result.Objects)
 		},
@@ -136,7 +136,7 @@ func readForeign(cmd *cobra.Command, cluster *connection) (objects []manifest.Ob
 				}, client.InNamespace(namespace))
 			}
 			if apierrors.IsForbidden(err) {
-				tell(cmd.ErrOrStderr(), "warning", "you may not list "+kind.String()+", so those are left out")
+				printMessage(cmd.ErrOrStderr(), "warning", "you may not list "+kind.String()+", so those are left out")
 			} else if err != nil && !meta.IsNoMatchError(err) {
 				return err
 			}

@@ -26,7 +26,7 @@ func visitFiles(cmd *cobra.Command, paths []string, visit func(*manifest.Object)
 		}
 	})
 	for _, file := range skipped {
-		tell(cmd.ErrOrStderr(), "warning", file+": skipped, because it holds no Kubernetes object")
+		printMessage(cmd.ErrOrStderr(), "warning", file+": skipped, because it holds no Kubernetes object")
 	}
 	return mistakes, err
 }

@@ -52,7 +52,7 @@ func hooksLogsCommand() *cobra.Command {
 			for n, try := range steps[i].Tries {
 				block{out}.title(fmt.Sprintf("== %s, attempt %d, pod %s", hook.Title(&steps[i]), n+1, try.Pod))
 				if err := copyLog(cmd.Context(), out, clients.CoreV1().Pods(run.Namespace), try.Pod, follow); err != nil {
-					tell(cmd.ErrOrStderr(), "warning", err.Error())
+					printMessage(cmd.ErrOrStderr(), "warning", err.Error())
 					block{out}.field("Stored:", try.Log...)
 				}
 			}

@@ -67,12 +67,12 @@ func printPreview(stdout, stderr io.Writer, result inject.Preview, diff bool) er
 	for _, item := range result.Items {
 		about := func(message string) string { return item.Object.Errorf("%s", message).Error() }
 		if refusal := item.Refusal(); refusal != "" {
-			tell(stderr, "refused", about(refusal))
+			printMessage(stderr, "refused", about(refusal))
 			outcome = errFindings
 			continue
 		}
 		for _, warning := range item.Messages() {
-			tell(stderr, "warning", about(warning))
+			printMessage(stderr, "warning", about(warning))
 		}
 		var err error
 		if diff {

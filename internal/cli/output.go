@@ -80,12 +80,12 @@ type items[T any] struct {
 
 func warn(stderr io.Writer, warnings []string) {
 	for _, warning := range warnings {
-		tell(stderr, "warning", warning)
+		printMessage(stderr, "warning", warning)
 	}
 }
 
-// tell prints one line that may hold other people's text.
-func tell(stderr io.Writer, level, message string) {
+// printMessage prints one line that may hold other people's text.
+func printMessage(stderr io.Writer, level, message string) {
 	if message != "" {
 		_, _ = fmt.Fprintf(stderr, "%s: %s\n", level, text.Printable(message))
 	}

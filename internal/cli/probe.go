@@ -37,7 +37,7 @@ func probeCommand() *cobra.Command {
 			if fault == nil {
 				return nil
 			}
-			tell(cmd.ErrOrStderr(), "failed", fault.Error())
+			printMessage(cmd.ErrOrStderr(), "failed", fault.Error())
 			if err := os.WriteFile(corev1.TerminationMessagePathDefault, []byte(text.Bound(fault.Error(), maxTerminationMessage)), 0o600); err != nil {
 				return err
 			}

@@ -49,7 +49,7 @@ func Main() int {
 			err = fmt.Errorf("podsteward is not installed in this cluster: %w", err)
 		}
 		for line := range strings.Lines(strings.TrimSpace(err.Error())) {
-			tell(root.ErrOrStderr(), "error", strings.TrimSpace(line))
+			printMessage(root.ErrOrStderr(), "error", strings.TrimSpace(line))
 		}
 		return exitFailure
 	}

@@ -78,7 +78,7 @@ func (s *source) open(cmd *cobra.Command) (o opened, err error) {
 	}
 	debug.SetGCPercent(20)
 	if len(saved.Kinds()) == 0 {
-		tell(cmd.ErrOrStderr(), "warning", "the files hold no objects")
+		printMessage(cmd.ErrOrStderr(), "warning", "the files hold no objects")
 	}
 	if !s.allNamespaces {
 		o.namespace = *s.config.Namespace

@@ -29,7 +29,7 @@ func printAnswer(stdout, stderr io.Writer, format outputFormat, q why.Question, 
 			_, err = fmt.Fprintln(stdout, text.Printable(allClear(q, answer)))
 		}
 		for _, note := range notes(q, answer) {
-			tell(stderr, "note", note)
+			printMessage(stderr, "note", note)
 		}
 	}
 	warn(stderr, answer.Warnings)

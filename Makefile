@@ -15,7 +15,7 @@ TOOLS := $(shell test/cluster/tools dir)/bin
 export CGO_ENABLED := 0
 export GOFLAGS += -trimpath
 
-.PHONY: help build image dist demo demo-ui demo-down test test-unit test-compat test-proxy test-controllers bin/controllers.test test-e2e test-upgrade bench chaos lint generate check-generated
+.PHONY: help build image dist demo demo-ui demo-down test test-unit test-compat test-proxy test-controllers bin/controllers.test test-e2e test-upgrade bench bench-files chaos lint generate check-generated
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-17s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -79,6 +79,9 @@ bench: build ## Measure memory and speed against a real API server; logs and pro
 	go build -o bin/baseline ./test/bench/baseline
 	mkdir -p bin/bench && rm -f bin/bench/audit*.log
 	PATH="$(TOOLS):$$PATH" KUBEBUILDER_ASSETS="$(TOOLS)" go test -timeout 1h -benchtime 1x -bench '$(or $(RUN),.)' ./test/bench
+
+bench-files: build ## Measure the commands that read a 1 GiB dump; needs no API server (RUN=regexp)
+	go test -timeout 1h -benchtime 1x -bench '$(or $(RUN),.)' ./test/bench/files
 
 lint: ## Run golangci-lint, go vet, and the linters for scripts, the chart and the workflow
 	test/cluster/tools lint && test/cluster/tools client

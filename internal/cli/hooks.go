@@ -8,11 +8,14 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
 	"github.com/podsteward/podsteward/internal/cluster/rollouts"
 	"github.com/podsteward/podsteward/internal/hook"
+	"github.com/podsteward/podsteward/internal/kube/text"
 	"github.com/podsteward/podsteward/internal/kube/workload"
 )
 
@@ -37,10 +40,6 @@ type deployment struct {
 	key client.ObjectKey
 }
 
-func (d deployment) read(ctx context.Context) (*hook.Rollout, error) {
-	return rollouts.Read(ctx, d, d.key)
-}
-
 // deploymentCommand takes deploy/NAME, or just NAME.
 func deploymentCommand(cluster *connection, cmd *cobra.Command, run func(*cobra.Command, deployment) error) *cobra.Command {
 	cluster.config.AddFlags(cmd.Flags())
@@ -59,17 +58,48 @@ func deploymentCommand(cluster *connection, cmd *cobra.Command, run func(*cobra.
 	return cmd
 }
 
-func errNoHooks(r *hook.Rollout) error {
+func errNoHooks(r *rollouts.Rollout) error {
 	return fmt.Errorf("deployment %s has no hooks: its own metadata, not its pod template, needs the annotation %s", r.Deployment.Name, v1.HooksAnnotation)
 }
 
 // lastRun returns the run for the Deployment's template or, as after a revert, the newest.
-func lastRun(r *hook.Rollout) (*v1.HookRun, error) {
+func (d deployment) lastRun(ctx context.Context) (*rollouts.Rollout, *v1.HookRun, error) {
+	r, err := rollouts.Read(ctx, d, d.key)
+	if err != nil {
+		return nil, nil, err
+	}
 	if run := cmp.Or(r.Current(), r.Latest()); run != nil {
-		return run, nil
+		return r, run, nil
 	}
 	if hook.NameOf(r.Deployment) == "" {
-		return nil, errNoHooks(r)
+		return nil, nil, errNoHooks(r)
 	}
-	return nil, fmt.Errorf("no hooks have run for deployment %s", r.Deployment.Name)
+	return nil, nil, fmt.Errorf("no hooks have run for deployment %s", r.Deployment.Name)
+}
+
+func steerCommand(verb hook.Verb, short, long string) *cobra.Command {
+	cmd := &cobra.Command{Use: string(verb) + " deploy/NAME", Short: short, Long: short + ".\n" + long, Example: "  podsteward hooks " + string(verb) + " deploy/web -n shop"}
+	var only string
+	if verb == hook.Skip {
+		cmd.Flags().StringVar(&only, "step", "", "Skip only a step with this name, so that a repeated command does not skip the next")
+	}
+	return deploymentCommand(newConnection(), cmd, func(cmd *cobra.Command, d deployment) error {
+		return retry.RetryOnConflict(retry.DefaultBackoff, func() error {
+			r, run, err := d.lastRun(cmd.Context())
+			if err != nil {
+				return err
+			}
+			steering, err := r.Steer(run, verb, only)
+			if err != nil {
+				return err
+			}
+			next := r.Deployment.Restore(steering.Restore)
+			next.Annotations = labels.Merge(next.Annotations, steering.Annotations)
+			if err := d.Patch(cmd.Context(), next, client.MergeFromWithOptions(r.Deployment.Deployment, client.MergeFromWithOptimisticLock{})); err != nil {
+				return err
+			}
+			_, _ = fmt.Fprintln(cmd.OutOrStdout(), text.Printable(steering.Summary))
+			return nil
+		})
+	})
 }

@@ -35,11 +35,7 @@ func hooksLogsCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		r, err := d.read(cmd.Context())
-		if err != nil {
-			return err
-		}
-		run, err := lastRun(r)
+		_, run, err := d.lastRun(cmd.Context())
 		if err != nil {
 			return err
 		}

@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
+	"github.com/podsteward/podsteward/internal/cluster/rollouts"
 	"github.com/podsteward/podsteward/internal/hook"
 	"github.com/podsteward/podsteward/internal/kube/text"
 )
@@ -50,7 +51,7 @@ has returned. The exit status is 0 if they passed or none are due, 1 if not, and
 		case run == nil:
 			_, err = fmt.Fprintln(cmd.OutOrStdout(), "No hooks have run for this template.")
 		default:
-			printHookRun(cmd.OutOrStdout(), run)
+			printHookRun(cmd.OutOrStdout(), run, time.Now())
 		}
 		return cmp.Or(err, findingsIf(run != nil && hook.Ended(run) && run.Status.Phase != v1.HookSucceeded))
 	})
@@ -60,7 +61,7 @@ has returned. The exit status is 0 if they passed or none are due, 1 if not, and
 func followHooks(ctx context.Context, d deployment, watch bool, p *progress) (run *v1.HookRun, err error) {
 	var followed types.UID
 	err = wait.PollUntilContextCancel(ctx, followEvery, true, func(ctx context.Context) (bool, error) {
-		r, err := d.read(ctx)
+		r, err := rollouts.Read(ctx, d, d.key)
 		if err != nil && followed != "" && isPassing(err) {
 			return false, nil
 		} else if err != nil {
@@ -71,16 +72,14 @@ func followHooks(ctx context.Context, d deployment, watch bool, p *progress) (ru
 		case hook.NameOf(r.Deployment) == "" && followed == "" && (latest == nil || !hook.Blocks(latest)):
 			return false, errNoHooks(r)
 		case run != nil:
-		case hook.NameOf(r.Deployment) != "" && (!r.Numbered() || !r.NeedsNoRun()):
+		case hook.NameOf(r.Deployment) != "" && (r.Workload.Facts().Revision == "" || !r.NeedsNoRun()):
 			if r.Deployment.Spec.Paused {
 				p.say("Waiting for the Deployment to be resumed")
 			} else {
 				p.say("Waiting for the operator to begin")
 			}
 			return !watch, nil
-		case latest == nil:
-			return true, nil
-		case latest.UID == followed || hook.Blocks(latest) || !hook.Ended(latest):
+		case latest != nil && (latest.UID == followed || hook.Blocks(latest) || !hook.Ended(latest)):
 			// It was reverted, aborted or undone.
 			run = latest
 		default:
@@ -104,14 +103,14 @@ func stateOf(run *v1.HookRun) string {
 	return state
 }
 
-func printHookRun(out io.Writer, run *v1.HookRun) {
+func printHookRun(out io.Writer, run *v1.HookRun, now time.Time) {
 	b := block{out}
 	b.title(fmt.Sprintf("Deployment/%s, revision %s: %s", run.Spec.Deployment, cmp.Or(run.Status.Revision, "-"), cmp.Or(run.Status.Phase, v1.HookWaiting)))
 	rows := [][]string{{"  STAGE", "STEP", "STATE", "ATTEMPTS", "TIME", "POD"}}
 	for i := range run.Status.Steps {
 		step, took, pod := &run.Status.Steps[i], "-", "-"
 		if try := hook.LastTry(step); try != nil {
-			took, pod = text.Duration(hook.Took(try, metav1.Now())), try.Pod
+			took, pod = text.Duration(hook.Took(try, metav1.NewTime(now))), try.Pod
 		}
 		rows = append(rows, []string{"  " + strings.ToLower(string(step.Stage)), step.Name, string(step.State), fmt.Sprintf("%d/%d", len(step.Tries), step.Attempts), took, pod})
 	}

@@ -46,7 +46,8 @@ func Pod(run *v1.HookRun, step *v1.StepRun, template *corev1.PodTemplateSpec) (*
 		})
 	})
 	// These keep replicas apart, and would leave no node for a pod that runs beside all of them.
-	if spec.TopologySpreadConstraints = nil; spec.Affinity != nil {
+	spec.TopologySpreadConstraints = nil
+	if spec.Affinity != nil {
 		spec.Affinity.PodAntiAffinity = nil
 	}
 	spec.ReadinessGates, spec.Hostname, spec.Subdomain = nil, "", ""

@@ -1,6 +1,8 @@
 package hook
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -28,7 +30,46 @@ func Request(verb Verb, run *v1.HookRun) string {
 	return request
 }
 
-// Requested reports whether a Deployment asks something of a run that has not been done yet.
-func Requested(verb Verb, deployment metav1.Object, run *v1.HookRun) bool {
-	return deployment.GetAnnotations()[v1.HooksRequestAnnotation] == Request(verb, run)
+// Requested reports whether a workload asks something of a run that has not been done yet.
+func Requested(verb Verb, workload metav1.Object, run *v1.HookRun) bool {
+	return workload.GetAnnotations()[v1.HooksRequestAnnotation] == Request(verb, run)
+}
+
+// Steering is the change to a workload that asks something of a run. Only the operator writes runs.
+type Steering struct {
+	// Restore names the revision whose template the workload gets, or is "".
+	Restore     string
+	Annotations map[string]string
+	Summary     string
+}
+
+// Steer returns the change for a verb, or why that makes no sense now. Unless only is "", the run must be at that step.
+func (r *Rollout) Steer(run *v1.HookRun, verb Verb, only string) (Steering, error) {
+	s := Steering{Summary: "Retrying.", Annotations: map[string]string{v1.HooksRequestAnnotation: Request(verb, run)}}
+	step, current := Step(run), run == r.Current()
+	_, revision := r.Workload.OwnerFor(run.Spec.Template)
+	switch {
+	case verb == Abort && (!current || run.Status.Phase == v1.HookSucceeded):
+		return Steering{}, errors.New("no rollout is under way or held; to go back, use kubectl rollout undo")
+	case verb == Abort && r.Workload.HasRevision(run.Spec.Previous):
+		s.Restore, s.Summary = run.Spec.Previous, "Aborted, and restored the template of ReplicaSet "+run.Spec.Previous+"."
+	case verb == Abort:
+		s.Summary = "Aborted. There is no earlier revision to restore."
+	case verb == Retry && !Ended(run):
+		return Steering{}, fmt.Errorf("run %s is still in phase %s; to start over now, abort it and then retry", run.Name, run.Status.Phase)
+	case only != "" && step != nil && step.Name != only:
+		return Steering{}, fmt.Errorf("run %s is at the %s, not at %s", run.Name, Title(step), only)
+	case run.Status.Phase == v1.HookSucceeded, run.Status.Phase == v1.HookSuperseded, verb == Skip && (step == nil || step.State == v1.StepPending):
+		return Steering{}, fmt.Errorf("there is nothing to %s: run %s is in phase %s", verb, run.Name, run.Status.Phase)
+	case !current && (!Blocks(run) || revision.GetUID() == r.Workload.GetUID()):
+		return Steering{}, fmt.Errorf("the Deployment no longer has the template of run %s; apply that again", run.Name)
+	case verb == Skip:
+		s.Summary = "Skipping the " + Title(step) + "."
+	}
+	if !current {
+		s.Restore, s.Summary = revision.GetName(), s.Summary+" Applied the template of revision "+run.Status.Revision+" again."
+		// An undo may have taken the opt-in with it.
+		s.Annotations[v1.HooksAnnotation] = cmp.Or(NameOf(revision), NameOf(r.Workload), run.Status.Hook)
+	}
+	return s, nil
 }

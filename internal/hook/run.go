@@ -14,33 +14,6 @@ import (
 	"github.com/podsteward/podsteward/internal/diagnose"
 )
 
-// Freeze copies a hook's steps into a run. Those that an earlier run of the same rollout got through stay as they were.
-func Freeze(run *v1.HookRun, hook *v1.RolloutHook, recreates bool, earlier *v1.HookRun) {
-	status := &run.Status
-	status.Hook, status.RevertOnPostFailure = hook.Name, hook.Spec.RevertOnPostFailure
-	if run.Spec.Rollback && hook.Spec.OnRollback != v1.RollbackRun {
-		return
-	}
-	status.Released = earlier != nil && earlier.Status.Released && !Blocks(earlier)
-	add := func(stage v1.HookPhase, steps []v1.HookStep) {
-		for _, step := range steps {
-			next := v1.StepRun{Stage: stage, HookStep: step, State: v1.StepPending}
-			if (stage == v1.HookMid && !recreates) || (stage != v1.HookPost && status.Released) {
-				next.State = v1.StepSkipped
-			}
-			if earlier != nil {
-				if at := slices.IndexFunc(earlier.Status.Steps, func(s v1.StepRun) bool { return s.Stage == stage && s.Name == step.Name && through(s) }); at >= 0 {
-					next = earlier.Status.Steps[at]
-				}
-			}
-			status.Steps = append(status.Steps, next)
-		}
-	}
-	add(v1.HookPre, hook.Spec.Pre)
-	add(v1.HookMid, hook.Spec.Mid)
-	add(v1.HookPost, hook.Spec.Post)
-}
-
 func through(step v1.StepRun) bool {
 	return step.State == v1.StepSucceeded || step.State == v1.StepIgnored || step.State == v1.StepSkipped
 }
@@ -83,12 +56,6 @@ func Ended(run *v1.HookRun) bool {
 func Blocks(run *v1.HookRun) bool {
 	status := &run.Status
 	return status.Phase == v1.HookAborted || (status.Phase == v1.HookFailed && (Stage(run) != v1.HookPost || status.Reverted))
-}
-
-// WantsRevert reports whether the run has failed where the old revision is to be brought back.
-func WantsRevert(run *v1.HookRun) bool {
-	status := &run.Status
-	return status.Phase == v1.HookFailed && !status.Reverted && (Stage(run) == v1.HookMid || (Stage(run) == v1.HookPost && status.RevertOnPostFailure))
 }
 
 // Refused returns the attempt under way, if the API server refuses its pod.
@@ -141,14 +108,9 @@ func Newest(runs []v1.HookRun) []*v1.HookRun {
 	for i := range runs {
 		sorted[i] = &runs[i]
 	}
-	past := func(run *v1.HookRun) int {
-		if run.Status.Overtaken {
-			return 1
-		}
-		return 0
-	}
+	past := map[bool]int{true: 1}
 	slices.SortFunc(sorted, func(a, b *v1.HookRun) int {
-		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Spec.Deployment, b.Spec.Deployment), cmp.Compare(past(a), past(b)),
+		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Spec.Deployment, b.Spec.Deployment), cmp.Compare(past[a.Status.Overtaken], past[b.Status.Overtaken]),
 			b.CreationTimestamp.Compare(a.CreationTimestamp.Time), cmp.Compare(b.Spec.Sequence, a.Spec.Sequence))
 	})
 	return slices.CompactFunc(sorted, func(a, b *v1.HookRun) bool {

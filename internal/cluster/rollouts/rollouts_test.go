@@ -14,15 +14,16 @@ import (
 
 	v1 "github.com/podsteward/podsteward/api/v1"
 	"github.com/podsteward/podsteward/internal/hook"
+	"github.com/podsteward/podsteward/internal/hook/deployment"
 )
 
 // shifting shows one rollout for some requests and another from then on, as a leader sees it that was frozen meanwhile.
 type shifting struct {
-	before, after *hook.Rollout
+	before, after *Rollout
 	requests      int
 }
 
-func (s *shifting) now() *hook.Rollout {
+func (s *shifting) now() *Rollout {
 	if s.requests--; s.requests >= 0 {
 		return s.before
 	}
@@ -30,8 +31,8 @@ func (s *shifting) now() *hook.Rollout {
 }
 
 func (s *shifting) Get(_ context.Context, _ client.ObjectKey, into client.Object, _ ...client.GetOption) error {
-	deployment, _ := into.(*appsv1.Deployment)
-	s.now().Deployment.DeepCopyInto(deployment)
+	d, _ := into.(*appsv1.Deployment)
+	s.now().Deployment.DeepCopyInto(d)
 	return nil
 }
 
@@ -44,12 +45,13 @@ func (s *shifting) List(_ context.Context, into client.ObjectList, _ ...client.L
 }
 
 func TestReadNeverPairsADeploymentWithTheRunsOfALaterOne(t *testing.T) {
-	rollout := func(uid types.UID, generation int64, image string) *hook.Rollout {
-		deployment := &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Name: "web", UID: uid, Generation: generation}}
-		deployment.Spec.Template.Spec.Containers = []corev1.Container{{Name: "app", Image: image}}
-		return hook.NewRollout(deployment, nil, nil)
+	rollout := func(uid types.UID, generation int64, image string) *Rollout {
+		d := &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Name: "web", UID: uid, Generation: generation}}
+		d.Spec.Template.Spec.Containers = []corev1.Container{{Name: "app", Image: image}}
+		workload := deployment.New(d, nil)
+		return &Rollout{hook.NewRollout(workload, nil), workload}
 	}
-	for name, after := range map[string]*hook.Rollout{"edited": rollout("a", 2, "web:2"), "replaced": rollout("b", 1, "web:2")} {
+	for name, after := range map[string]*Rollout{"edited": rollout("a", 2, "web:2"), "replaced": rollout("b", 1, "web:2")} {
 		t.Run(name, func(t *testing.T) {
 			for requests := range 6 {
 				read, err := Read(t.Context(), &shifting{rollout("a", 1, "web:1"), after, requests}, client.ObjectKey{Name: "web"})

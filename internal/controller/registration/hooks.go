@@ -6,7 +6,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
-	"github.com/podsteward/podsteward/internal/hook"
+	"github.com/podsteward/podsteward/internal/hook/deployment"
 	"github.com/podsteward/podsteward/internal/kube/admission"
 )
 
@@ -26,21 +26,21 @@ func (p planner) hookPods() admissionv1.MutatingWebhook {
 
 // holds returns the entries for ReplicaSets.
 func (p planner) holds() []admissionv1.MutatingWebhook {
-	marked := admissionv1.MatchCondition{Name: "has-hooks", Expression: hook.MarkedCEL}
+	marked := admissionv1.MatchCondition{Name: "has-hooks", Expression: deployment.MarkedCEL}
 	return []admissionv1.MutatingWebhook{
-		p.appsEntry("hold", admission.HoldPath, "replicasets", admissionv1.Fail, marked, admissionv1.MatchCondition{Name: "held", Expression: hook.HeldCEL}),
-		p.appsEntry("superseded", admission.HoldPath, "replicasets", admissionv1.Ignore, marked, admissionv1.MatchCondition{Name: "yielding", Expression: hook.YieldingCEL}),
+		p.appsEntry("hold", admission.HoldPath, "replicasets", admissionv1.Fail, marked, admissionv1.MatchCondition{Name: "held", Expression: deployment.HeldCEL}),
+		p.appsEntry("superseded", admission.HoldPath, "replicasets", admissionv1.Ignore, marked, admissionv1.MatchCondition{Name: "yielding", Expression: deployment.YieldingCEL}),
 	}
 }
 
 // optIns returns the entries for Deployments. Without the operator a rolling update waits by itself, at the creation
 // of its ReplicaSet. Recreate would have stopped all pods by then, so that one case is refused.
 func (p planner) optIns() []admissionv1.ValidatingWebhook {
-	optsIn := admissionv1.MatchCondition{Name: "opts-in", Expression: "oldObject != null && " + hook.OptsInCEL}
+	optsIn := admissionv1.MatchCondition{Name: "opts-in", Expression: "oldObject != null && " + deployment.OptsInCEL}
 	return []admissionv1.ValidatingWebhook{
 		asValidating(p.appsEntry("opt-in", admission.OptInPath, "deployments", admissionv1.Ignore, optsIn)),
 		asValidating(p.appsEntry("opt-in-and-recreate", admission.OptInPath, "deployments", admissionv1.Fail, optsIn,
-			admissionv1.MatchCondition{Name: "recreates", Expression: "oldObject != null && " + hook.RecreatesCEL})),
+			admissionv1.MatchCondition{Name: "recreates", Expression: "oldObject != null && " + deployment.RecreatesCEL})),
 	}
 }
 

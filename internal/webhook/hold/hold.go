@@ -1,4 +1,4 @@
-// Package hold has the webhooks that hold a rollout until its hooks have run. See package hook for the rules.
+// Package hold has the webhooks that hold a rollout until its hooks have run. Package hook/deployment has the rules.
 package hold
 
 import (
@@ -16,6 +16,7 @@ import (
 	v1 "github.com/podsteward/podsteward/api/v1"
 	"github.com/podsteward/podsteward/internal/cluster/rollouts"
 	"github.com/podsteward/podsteward/internal/hook"
+	"github.com/podsteward/podsteward/internal/hook/deployment"
 	"github.com/podsteward/podsteward/internal/kube/owner"
 	"github.com/podsteward/podsteward/internal/kube/workload"
 	"github.com/podsteward/podsteward/internal/webhook"
@@ -39,21 +40,21 @@ func (h *Holder) ReviewReplicaSet(ctx context.Context, request *admissionv1.Admi
 	if err != nil || controller == nil || owner.KindOf(*controller) != workload.Deployment.GroupKind() {
 		return response, err
 	}
-	deployment := &appsv1.Deployment{}
-	err = h.Live.Get(ctx, client.ObjectKey{Namespace: request.Namespace, Name: controller.Name}, deployment)
-	if err != nil || deployment.UID != controller.UID || hook.NameOf(deployment) == "" {
+	d := &appsv1.Deployment{}
+	err = h.Live.Get(ctx, client.ObjectKey{Namespace: request.Namespace, Name: controller.Name}, d)
+	if err != nil || d.UID != controller.UID || hook.NameOf(d) == "" {
 		return response, client.IgnoreNotFound(err)
 	}
-	if !created && !hook.Holds(deployment, before, after) {
+	if !created && !deployment.Holds(d, before, after) {
 		return response, nil
 	}
 
-	patch := fmt.Sprintf(`{"op": "add", "path": "/spec/replicas", "value": %d}`, hook.Replicas(before))
+	patch := fmt.Sprintf(`{"op": "add", "path": "/spec/replicas", "value": %d}`, deployment.Replicas(before))
 	if created {
-		metav1.SetMetaDataLabel(&after.ObjectMeta, v1.ReleasedLabel, hook.NeverReleased)
+		metav1.SetMetaDataLabel(&after.ObjectMeta, v1.ReleasedLabel, deployment.NeverReleased)
 		labels, err := json.Marshal(after.Labels)
 		// The opt-in may have come while the operator was down.
-		if err := errors.Join(err, h.mark(ctx, request, deployment)); err != nil {
+		if err := errors.Join(err, h.mark(ctx, request, d)); err != nil {
 			return nil, err
 		}
 		patch += fmt.Sprintf(`, {"op": "add", "path": "/metadata/labels", "value": %s}`, labels)
@@ -65,23 +66,23 @@ func (h *Holder) ReviewReplicaSet(ctx context.Context, request *admissionv1.Admi
 // ReviewOptIn is a webhook.Reviewer that admits every Deployment, once its ReplicaSets are marked. Otherwise a template
 // that comes with the opt-in would stop the old pods before anything said that they are to be held.
 func (h *Holder) ReviewOptIn(ctx context.Context, request *admissionv1.AdmissionRequest) (*admissionv1.AdmissionResponse, error) {
-	deployment := &appsv1.Deployment{}
-	if err := json.Unmarshal(request.Object.Raw, deployment); err != nil {
+	d := &appsv1.Deployment{}
+	if err := json.Unmarshal(request.Object.Raw, d); err != nil {
 		return nil, err
 	}
-	return &admissionv1.AdmissionResponse{Allowed: true}, h.mark(ctx, request, deployment)
+	return &admissionv1.AdmissionResponse{Allowed: true}, h.mark(ctx, request, d)
 }
 
 // mark labels the ReplicaSets from before the opt-in as released.
-func (h *Holder) mark(ctx context.Context, request *admissionv1.AdmissionRequest, deployment *appsv1.Deployment) error {
+func (h *Holder) mark(ctx context.Context, request *admissionv1.AdmissionRequest, d *appsv1.Deployment) error {
 	if webhook.IsDryRun(request) {
 		return nil
 	}
 	var sets appsv1.ReplicaSetList
-	err := rollouts.ListSelected(ctx, h.Live, deployment, &sets)
-	for _, set := range hook.NewRollout(deployment, sets.Items, nil).Sets {
+	err := rollouts.ListSelected(ctx, h.Live, d, &sets)
+	for _, set := range deployment.New(d, sets.Items).Sets {
 		if !metav1.HasLabel(set.ObjectMeta, v1.ReleasedLabel) {
-			patch := fmt.Sprintf(`{"metadata": {"labels": {%q: %q}}}`, v1.ReleasedLabel, hook.Revision(set))
+			patch := fmt.Sprintf(`{"metadata": {"labels": {%q: %q}}}`, v1.ReleasedLabel, deployment.Revision(set))
 			err = errors.Join(err, client.IgnoreNotFound(h.Client.Patch(ctx, set, client.RawPatch(types.MergePatchType, []byte(patch)))))
 		}
 	}

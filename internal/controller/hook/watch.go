@@ -22,7 +22,7 @@ import (
 // Register adds the controller to a manager.
 func (c *Controller) Register(manager ctrl.Manager) error {
 	// An update asks for both versions, so an opt-out is seen too.
-	wake := func(deployments func(context.Context, client.Object) []string) handler.EventHandler {
+	enqueue := func(deployments func(context.Context, client.Object) []string) handler.EventHandler {
 		return handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, object client.Object) (requests []ctrl.Request) {
 			for _, name := range deployments(ctx, object) {
 				requests = append(requests, ctrl.Request{NamespacedName: client.ObjectKey{Namespace: object.GetNamespace(), Name: name}})
@@ -31,11 +31,11 @@ func (c *Controller) Register(manager ctrl.Manager) error {
 		})
 	}
 	return ctrl.NewControllerManagedBy(manager).Named("hook").WithOptions(runner.ControllerOptions(8)).
-		Watches(owners.Metadata(workload.Deployment), wake(itself)).
-		Watches(owners.Metadata(workload.ReplicaSet), wake(ownerOfSet)).
-		Watches(&v1.HookRun{}, wake(ownerOfRun), builder.WithPredicates(predicate.GenerationChangedPredicate{})).
-		Watches(&v1.RolloutHook{}, wake(c.usersOf)).
-		Watches(&corev1.Pod{}, wake(c.ownerOfPod)).
+		Watches(owners.Metadata(workload.Deployment), enqueue(itself)).
+		Watches(owners.Metadata(workload.ReplicaSet), enqueue(ownerOfSet)).
+		Watches(&v1.HookRun{}, enqueue(ownerOfRun), builder.WithPredicates(predicate.GenerationChangedPredicate{})).
+		Watches(&v1.RolloutHook{}, enqueue(c.usersOf)).
+		Watches(&corev1.Pod{}, enqueue(c.ownerOfPod)).
 		WatchesRawSource(c.Events.Synced()).
 		Complete(c)
 }

@@ -1,16 +1,11 @@
-// Package hook has the decisions about rollout hooks: which writes to a ReplicaSet are held, which run belongs to a
-// rollout, and what a step's pod is. It is pure.
-//
-// A rollout is held at its ReplicaSets, by a webhook that leaves replicas as it was. Two labels lift the hold. Each is
-// bound to the ReplicaSet's revision, because a rollback gives an old ReplicaSet a new one. They are not annotations,
-// because kubectl rollout undo copies those to the Deployment.
-package hook
+package deployment
 
 import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -19,6 +14,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
+	"github.com/podsteward/podsteward/internal/hook"
 )
 
 // The Deployment controller's annotations on a ReplicaSet.
@@ -30,11 +26,15 @@ const (
 // NeverReleased is the value of v1.ReleasedLabel on a ReplicaSet that has been held since it was created.
 const NeverReleased = "none"
 
-// NameOf returns the RolloutHook that a Deployment has opted in to, or "".
-func NameOf(deployment metav1.Object) string { return deployment.GetAnnotations()[v1.HooksAnnotation] }
-
 // Replicas returns those that a ReplicaSet is to have.
 func Replicas(set *appsv1.ReplicaSet) int32 { return ptr.Deref(set.Spec.Replicas, 1) }
+
+func scaledUp(set *appsv1.ReplicaSet) bool { return Replicas(set) > 0 }
+
+// served reports whether a ReplicaSet was ever released.
+func served(set *appsv1.ReplicaSet) bool {
+	return set.Labels[v1.ReleasedLabel] != NeverReleased || scaledUp(set)
+}
 
 // Revision is empty until the Deployment controller has seen the ReplicaSet.
 func Revision(set *appsv1.ReplicaSet) string { return set.Annotations[RevisionAnnotation] }
@@ -44,8 +44,8 @@ func revisionNumber(set *appsv1.ReplicaSet) int {
 	return number
 }
 
-// Bare returns a template without the label that the Deployment controller adds.
-func Bare(template *corev1.PodTemplateSpec) *corev1.PodTemplateSpec {
+// bare returns a template without the label that the Deployment controller adds.
+func bare(template *corev1.PodTemplateSpec) *corev1.PodTemplateSpec {
 	template = template.DeepCopy()
 	delete(template.Labels, appsv1.DefaultDeploymentUniqueLabelKey)
 	return template
@@ -54,13 +54,13 @@ func Bare(template *corev1.PodTemplateSpec) *corev1.PodTemplateSpec {
 // Fingerprint is the same for a Deployment's template and for that of its ReplicaSet.
 func Fingerprint(template *corev1.PodTemplateSpec) string {
 	// A template came from JSON, and can be made that again.
-	encoded, _ := json.Marshal(Bare(template))
+	encoded, _ := json.Marshal(bare(template))
 	sum := sha256.Sum256(encoded)
 	return hex.EncodeToString(sum[:8])
 }
 
-// Yield returns the value of v1.YieldsLabel that lets a ReplicaSet shrink in favour of a template.
-func Yield(set *appsv1.ReplicaSet, fingerprint string) string {
+// yield returns the value of v1.YieldsLabel that lets a ReplicaSet shrink in favour of a template.
+func yield(set *appsv1.ReplicaSet, fingerprint string) string {
 	return Revision(set) + "-" + fingerprint
 }
 
@@ -73,9 +73,40 @@ func Holds(deployment *appsv1.Deployment, before, after *appsv1.ReplicaSet) bool
 		return after.Labels[v1.ReleasedLabel] != Revision(after)
 	case is < was && int(is) < desired && before.Annotations[DesiredAnnotation] == after.Annotations[DesiredAnnotation]:
 		// Otherwise the Deployment itself is being scaled.
-		return after.Labels[v1.YieldsLabel] != Yield(after, Fingerprint(&deployment.Spec.Template))
+		return after.Labels[v1.YieldsLabel] != yield(after, Fingerprint(&deployment.Spec.Template))
 	}
 	return false
+}
+
+// Release returns a ReplicaSet with the labels that say how far the rollout may go. A change to them makes the
+// Deployment controller look again too.
+func (w *Workload) Release(set *appsv1.ReplicaSet, permit hook.Permit) *appsv1.ReplicaSet {
+	isTarget, next := set == w.Target, set.DeepCopy()
+	if hook.NameOf(w) == "" {
+		// A target that is marked and never had the annotation is about to opt in. The other ReplicaSets keep their marks,
+		// since an undo to one of them opts in again.
+		if isTarget && hook.NameOf(set) != "" {
+			delete(next.Annotations, v1.HooksAnnotation)
+			delete(next.Labels, v1.ReleasedLabel)
+			delete(next.Labels, v1.YieldsLabel)
+		}
+		return next
+	}
+	if isTarget || !permit.StopOld {
+		delete(next.Labels, v1.YieldsLabel)
+	} else if scaledUp(set) {
+		metav1.SetMetaDataLabel(&next.ObjectMeta, v1.YieldsLabel, yield(set, w.template))
+	}
+	// The Deployment controller would only try to start the new one.
+	revive := set.Name == permit.Revive && w.replicas() > 0 && !slices.ContainsFunc(w.Sets, scaledUp)
+	if revive || (isTarget && permit.StartNew && w.Facts().Revision != "") || (!isTarget && !metav1.HasLabel(set.ObjectMeta, v1.ReleasedLabel)) {
+		metav1.SetMetaDataLabel(&next.ObjectMeta, v1.ReleasedLabel, Revision(set))
+	}
+	if revive {
+		next.Spec.Replicas = w.Spec.Replicas
+		metav1.SetMetaDataAnnotation(&next.ObjectMeta, DesiredAnnotation, strconv.Itoa(int(w.replicas())))
+	}
+	return next
 }
 
 func label(object, key string) string {

@@ -1,0 +1,193 @@
+// Package hook decides about rollout hooks: which run a template gets, how a run goes from state to state, and how far
+// its rollout may go meanwhile. It is pure, and knows what is rolled out only as a Workload.
+package hook
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	v1 "github.com/podsteward/podsteward/api/v1"
+	kubepod "github.com/podsteward/podsteward/internal/kube/pod"
+	"github.com/podsteward/podsteward/internal/podrun"
+)
+
+// State is where a run stands. It is finer than the phase, follows from the status, and is never stored.
+type State string
+
+// The states.
+const (
+	AwaitingHook State = "AwaitingHook" // The run has no steps yet.
+	BetweenSteps State = "BetweenSteps" // No step is under way. The next may be waiting for other pods to end.
+	Running      State = "Running"      // An attempt is stored, and has no verdict.
+	BackingOff   State = "BackingOff"   // An attempt has failed, and the step has more.
+	RollingOut   State = "RollingOut"   // Pre and mid have passed, and the new pods are coming up.
+	Reverting    State = "Reverting"    // A step has failed, and the old revision is to be brought back.
+	Succeeded    State = "Succeeded"
+	Failed       State = "Failed"
+	Aborted      State = "Aborted"
+	Superseded   State = "Superseded"
+)
+
+// StateOf returns a run's state.
+func StateOf(run *v1.HookRun) State {
+	switch status, stage, try := &run.Status, Stage(run), LastTry(Step(run)); {
+	case status.Phase == "" || status.Phase == v1.HookWaiting:
+		return AwaitingHook
+	case status.Phase == v1.HookFailed && !status.Reverted && (stage == v1.HookMid || (stage == v1.HookPost && status.RevertOnPostFailure)):
+		return Reverting
+	case Ended(run) || status.Phase == v1.HookRollingOut:
+		return State(status.Phase)
+	case try == nil:
+		return BetweenSteps
+	case try.EndTime == nil:
+		return Running
+	}
+	return BackingOff
+}
+
+// Next makes one transition. Its caller stores the status, takes the action, notes the answer in the rollout and calls
+// again, until the action is Wait. docs/hooks.md has the diagram.
+func Next(run *v1.HookRun, rollout *Rollout, now time.Time) Decision {
+	m := &machine{Rollout: rollout, run: run.DeepCopy(), facts: rollout.Workload.Facts(), now: now}
+	m.Action = m.transition(run == rollout.Choice.Run, rollout.bypassed(run))
+	m.Status = m.run.Status
+	return m.Decision
+}
+
+// transition has the edges that leave many states, and then each state's own.
+func (m *machine) transition(chosen, bypassed bool) Action {
+	run, status, step := m.run, &m.run.Status, Step(m.run)
+	status.Overtaken = !chosen
+	if chosen {
+		status.Revision = cmp.Or(m.facts.Revision, status.Revision)
+	}
+	switch {
+	case !chosen && bypassed:
+		status.Reverted = false
+		m.end(v1.HookSuperseded, "The rollout was released without its hooks")
+		return Continue
+	case Requested(Abort, m.Workload, run):
+		status.Requests++
+		return m.end(v1.HookAborted, "The rollout was aborted, and its template stays held until it is retried")
+	case !chosen && !Ended(run):
+		return m.end(v1.HookSuperseded, "The Deployment has gone on to another template, or no longer has hooks")
+	case !chosen:
+		return Wait
+	case step != nil && Requested(Skip, m.Workload, run):
+		status.Requests, status.Reverted = status.Requests+1, false
+		m.stop(step, v1.StepSkipped)
+		m.enter(step.Stage, "Skipped", "The "+Title(step)+" was skipped")
+		m.event(Event{Reason: "HookSkipped", Note: "Skipped the " + Title(step) + ", as asked"})
+		return StopPods
+	}
+	switch StateOf(run) {
+	case AwaitingHook:
+		return m.awaitHook()
+	case BetweenSteps, BackingOff, RollingOut:
+		return m.proceed(step)
+	case Running:
+		return m.follow(step)
+	case Reverting:
+		return m.revert(step)
+	default:
+		return Wait
+	}
+}
+
+// awaitHook gives the run its steps, once their RolloutHook exists. Helm creates that after the workload.
+func (m *machine) awaitHook() Action {
+	name := NameOf(m.Workload)
+	switch {
+	case m.Answer.To != ReadHook:
+		return ReadHook
+	case m.Answer.Hook == nil && !m.run.Spec.Rollback: // A rollback must not wait for a hook that has since been deleted.
+		return m.hold(v1.HookWaiting, "HookMissing", name, fmt.Sprintf("The rollout is held until RolloutHook %q exists", name))
+	}
+	m.run.Status.Phase, m.run.Status.Hook = v1.HookPre, name
+	m.copySteps(cmp.Or(m.Answer.Hook, &v1.RolloutHook{}).Spec)
+	return Continue
+}
+
+// proceed starts an attempt at the step or, after the last, ends the run, unless something has to happen first.
+func (m *machine) proceed(step *v1.StepRun) Action {
+	run, stage := m.run, Stage(m.run)
+	if m.EarlierPod != "" {
+		return m.hold(run.Status.Phase, "EarlierHook", m.EarlierPod, "The rollout waits for hook pod "+m.EarlierPod+" to end")
+	}
+	run.Status.Released = run.Status.Released || stage == v1.HookPost
+	switch {
+	case stage == v1.HookPost && !m.facts.Complete:
+		return m.enter(v1.HookRollingOut, string(v1.HookRollingOut), "The rollout is under way")
+	case len(run.Status.Steps) == 0 && run.Spec.Rollback:
+		return m.end(v1.HookSucceeded, "The rollback is complete, and ran no hooks")
+	case step == nil:
+		return m.end(v1.HookSucceeded, "The rollout and its hooks are complete")
+	case stage != v1.HookPre && m.facts.OldScaledDown && m.Answer.To != ListPods:
+		return ListPods
+	case slices.ContainsFunc(m.Answer.Pods, m.holdsUp):
+		m.RequeueAt = m.now.Add(time.Second) // The workload's own pods cause no reconcile.
+		fallthrough
+	case stage != v1.HookPre && !m.facts.OldScaledDown:
+		return m.enter(stage, "OldPods", "The "+Title(step)+" waits for the old pods to end")
+	case m.now.Before(nextAttempt(step)):
+		m.RequeueAt = nextAttempt(step)
+		return Wait
+	}
+	return m.start(step)
+}
+
+// follow takes the verdict of the attempt under way, if there is one yet.
+func (m *machine) follow(step *v1.StepRun) Action {
+	if m.Answer.To != RunPod {
+		return RunPod
+	}
+	o, try := m.Answer.Outcome, LastTry(step)
+	try.Reason, try.Message, try.Advice, try.Log = o.Reason, o.Message, o.Advice, o.Log
+	if o.State == podrun.Running {
+		m.RequeueAt = o.Next
+		return m.noteRefusal(step)
+	}
+	try.EndTime = new(metav1.NewTime(o.Ended))
+	for i := range len(step.Tries) - 1 {
+		step.Tries[i].Log = nil
+	}
+	if o.Reason == v1.ReasonTimedOut {
+		try.Advice = "find out from its log what took so long, or raise the step's timeout in RolloutHook " + m.run.Status.Hook
+	}
+	switch {
+	case o.State == podrun.Succeeded:
+		step.State = v1.StepSucceeded
+		m.event(Event{Reason: "HookSucceeded", Note: "The " + Title(step) + " has passed", Stage: step.Stage, Outcome: "succeeded"})
+	case len(step.Tries) < int(step.Attempts):
+		m.enter(step.Stage, "Retrying", failure(step))
+		m.event(Event{Type: corev1.EventTypeWarning, Reason: "HookAttemptFailed", Note: failure(step), Stage: step.Stage, Outcome: "retried"})
+	case step.OnFailure == v1.FailureIgnore:
+		step.State = v1.StepIgnored
+		m.event(Event{Type: corev1.EventTypeWarning, Reason: "HookFailureIgnored", Note: failure(step), Stage: step.Stage, Outcome: "ignored"})
+	default:
+		step.State = v1.StepFailed
+		m.enter(v1.HookFailed, o.Reason, failure(step))
+		m.event(Event{Type: corev1.EventTypeWarning, Reason: "HookFailed", Note: failure(step), Stage: step.Stage, Outcome: "failed"})
+	}
+	if o.Pod != nil && !kubepod.Finished(o.Pod) {
+		return StopPods
+	}
+	return Continue
+}
+
+// revert brings the old revision back, once, if that still exists.
+func (m *machine) revert(step *v1.StepRun) Action {
+	switch previous := m.run.Spec.Previous; {
+	case m.Answer.To == Revert:
+		m.run.Status.Reverted = true
+		m.event(Event{Type: corev1.EventTypeWarning, Reason: v1.ReasonRolloutReverted, Note: "Brought back the template of ReplicaSet " + previous + ", because the " + Title(step) + " failed"})
+	case m.Workload.HasRevision(previous):
+		return Revert
+	}
+	return Wait
+}

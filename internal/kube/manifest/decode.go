@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/runtime"
 	strictjson "sigs.k8s.io/json"
@@ -39,6 +40,9 @@ var (
 
 // explainDecoding speaks of the file's fields rather than of Go's types.
 func explainDecoding(err error) error {
+	if bad, ok := errors.AsType[*time.ParseError](err); ok {
+		return fmt.Errorf("%q is not a time as Kubernetes writes it, such as 2030-01-31T12:00:00Z", bad.Value)
+	}
 	match := typeMismatch.FindStringSubmatch(err.Error())
 	if match == nil {
 		return err

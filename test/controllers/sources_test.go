@@ -72,8 +72,8 @@ func TestTheCachesTheAPIServerAndADumpGiveOneAnswer(t *testing.T) {
 		saved := cluster.Run(c, "kubectl", "get", "all,events,nodes,namespaces,podpresets,podwatches,hookruns", "--namespace", ns.Name, "--output=json")
 		objects, err := manifest.Parse("dump.json", []byte(saved))
 		require.NoError(c, err)
-		saved := dump.New(objects, scheme.New())
-		require.Equal(c, asJSON(c, live), asJSON(c, ask(c, evidence.Scope{Reader: saved, SavedAt: new(dump.Newest(saved))})), "a dump")
+		files := dump.New(objects, scheme.New())
+		require.Equal(c, asJSON(c, live), asJSON(c, ask(c, evidence.Scope{Reader: files, SavedAt: new(dump.Newest(files))})), "a dump")
 	})
 }
 

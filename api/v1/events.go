@@ -3,7 +3,7 @@ package v1
 // EventSource is the reportingController of podsteward's Events.
 const EventSource = "podsteward"
 
-// The reasons of the Events that tell of an intervention, besides repair's, which all start with Repair.
+// The reasons of the Events that report an intervention, besides repair's, which all start with Repair.
 const (
 	ReasonBadOwnerReference = "BadOwnerReference"
 	ReasonPodsRemoved       = "PodsRemoved"

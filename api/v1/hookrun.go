@@ -107,7 +107,7 @@ type HookRunStatus struct {
 	Requests int32 `json:"requests,omitempty"`
 }
 
-// StepState is how a step stands.
+// StepState is the state of a step.
 type StepState string
 
 // The states. An ignored step has failed, under onFailure: Ignore. A stopped one was under way when its run ended.

@@ -21,7 +21,7 @@ presets:
 repair:
   # With false, repair's role is not granted.
   enabled: true
-  # Only tell in Events what would be done. Its role then has no right to delete, evict or change.
+  # Only report in Events what would be done. Its role then has no right to delete, evict or change.
   dryRun: false
   # How long a pod may be unready, or in init, before it counts as failing.
   failingAfter: 5m

@@ -29,7 +29,7 @@ type Summary struct {
 // Troubled reports whether the check is failing or its result is overdue.
 func (s Summary) Troubled() bool { return s.Healthy == metav1.ConditionFalse || s.Stale }
 
-// Summarize says how a check stands now.
+// Summarize describes a check as it is now.
 func Summarize(c *v1.SyntheticCheck, now time.Time) Summary {
 	healthy := Healthy(c)
 	s := Summary{

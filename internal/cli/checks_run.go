@@ -22,8 +22,8 @@ import (
 
 const (
 	followEvery = 500 * time.Millisecond
-	// operatorPatience covers a change of leader, and the end of the last run's pod.
-	operatorPatience = 2 * time.Minute
+	// operatorTimeout covers a change of leader, and the end of the last run's pod.
+	operatorTimeout = 2 * time.Minute
 )
 
 func checksRunCommand() *cobra.Command {
@@ -68,7 +68,7 @@ The exit status is 0 if the run passed, 1 if it failed, and 2 if the command fai
 
 // awaitRun returns the first verdict of a run that started after the check was as given.
 func awaitRun(ctx context.Context, from client.Reader, clock clock.PassiveClock, requested *v1.SyntheticCheck, p *progress) (run *v1.CheckRun, err error) {
-	giveUp := clock.Now().Add(operatorPatience)
+	giveUp := clock.Now().Add(operatorTimeout)
 	err = wait.PollUntilContextCancel(ctx, followEvery, true, func(ctx context.Context) (bool, error) {
 		var c v1.SyntheticCheck
 		if err := from.Get(ctx, client.ObjectKeyFromObject(requested), &c); isPassing(err) && clock.Now().Before(giveUp) {
@@ -100,10 +100,10 @@ func awaitRun(ctx context.Context, from client.Reader, clock clock.PassiveClock,
 			p.say(fmt.Sprintf("Run %d, pod %s: %s", active.Number, active.Pod, state))
 		}
 		if active != nil {
-			giveUp = active.Deadline.Add(operatorPatience)
+			giveUp = active.Deadline.Add(operatorTimeout)
 		}
 		if clock.Now().After(giveUp) {
-			return false, fmt.Errorf("the operator has not acted for %s; is it running, with checks.enabled?", text.Duration(operatorPatience))
+			return false, fmt.Errorf("the operator has not acted for %s; is it running, with checks.enabled?", text.Duration(operatorTimeout))
 		}
 		return false, nil
 	})

@@ -7,7 +7,7 @@ import (
 )
 
 func ownersCommand() *cobra.Command {
-	cmd := group("owners", "Audit, draw and mend owner references", `  podsteward owners audit -A
+	cmd := group("owners", "Audit, draw and repair owner references", `  podsteward owners audit -A
   podsteward owners tree deploy/web --if-deleted`)
 	cmd.AddCommand(ownersAuditCommand(), ownersRepairCommand(), ownersTreeCommand())
 	return cmd

@@ -74,7 +74,7 @@ func (s *subject) container(c container) *Finding {
 			return nil
 		}
 		f := s.crash(c, state.Terminated, CurrentRun)
-		// The first restart comes at once, and may mend it. To report the moment in between would be to flap.
+		// The first restart comes at once, and may fix it. To report the moment in between would be to flap.
 		neverReady := c.spec.ReadinessProbe != nil && s.waitingSince().Before(state.Terminated.StartedAt.Time)
 		if c.RestartCount == 0 && !c.init && !neverReady && !s.Saved && s.Pod.Spec.RestartPolicy != corev1.RestartPolicyNever && s.Pod.Status.Phase != corev1.PodFailed {
 			f.NotBefore = state.Terminated.FinishedAt.Add(firstBackOff)

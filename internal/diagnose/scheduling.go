@@ -18,7 +18,7 @@ func (s *subject) unscheduled() *Finding {
 		return s.state(SchedulingGated, "", corev1.PodReasonSchedulingGated, "the pod has scheduling gates: "+names,
 			"check the controller that should remove them, or take them out of spec.schedulingGates of pod ${namespace}/${pod}")
 	}
-	// The condition has the scheduler's latest word. Earlier Events tell of a cluster that has changed since.
+	// The condition has the scheduler's latest word. Earlier Events describe a cluster that has changed since.
 	scheduled := s.condition(corev1.PodScheduled)
 	reason, message := scheduled.Reason, scheduled.Message
 	if events := s.history.reason("FailedScheduling"); message == "" && len(events) > 0 {

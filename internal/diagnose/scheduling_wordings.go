@@ -19,7 +19,7 @@ var schedulerWordings = table{
 			"taint {node.kubernetes.io/", "taint {node.cloudprovider.kubernetes.io/", "had disk pressure", "had memory pressure",
 			"had pid pressure", "nodeunderdiskpressure", "nodeundermemorypressure", "out of disk space",
 		},
-		advice: "mend the nodes, which Kubernetes has marked as unfit with ${taints}; kubectl describe nodes shows their conditions",
+		advice: "fix the nodes, which Kubernetes has marked as unfit with ${taints}; kubectl describe nodes shows their conditions",
 	},
 	{
 		cause:   UntoleratedTaint,
@@ -29,7 +29,7 @@ var schedulerWordings = table{
 	{
 		cause:   NodeNotReady,
 		phrases: []string{"were not ready", "nodenotready", "had unavailable network", "nodenetworkunavailable", "had unknown conditions"},
-		advice:  "mend the nodes; kubectl describe nodes shows their conditions",
+		advice:  "fix the nodes; kubectl describe nodes shows their conditions",
 	},
 	{
 		cause: VolumeZoneConflict,

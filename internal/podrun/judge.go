@@ -13,7 +13,7 @@ import (
 	kubepod "github.com/podsteward/podsteward/internal/kube/pod"
 )
 
-// State is how a run stands.
+// State is that of a run.
 type State int
 
 // The states. An interrupted run lost its pod to something outside, such as a drain.
@@ -39,7 +39,7 @@ type Outcome struct {
 // Poll is for a pod that has not started, whose troubles show only in Events.
 const Poll = 2 * time.Second
 
-// Judge says how a run stands that has a pod.
+// Judge gives the outcome of a run that has a pod.
 func Judge(run Run, c diagnose.Case) Outcome {
 	pod := c.Pod
 	o, main := Outcome{Pod: pod, Ended: c.Now}, MainState(pod)

@@ -20,7 +20,7 @@ var (
 	Repairs = counters("podsteward_repairs_total",
 		"Repair's Events, by outcome: deleted, evicted, rolled_out, dry_run, delayed, refused or halted.", "outcome")
 	StuckPods = gauges("podsteward_stuck_pods",
-		"The stuck pods of a namespace, by cause. A workload whose pods are refused counts as one. Only the leader has it.", "pod_namespace", "cause")
+		"The stuck pods of a namespace, by cause. A workload whose pods are refused, or whose rollout a hook has stopped, counts as one. Only the leader has it.", "pod_namespace", "cause")
 	HookAttempts = counters("podsteward_hook_attempts_total",
 		"The attempts of hook steps, by outcome: succeeded, retried, ignored or failed.", "stage", "outcome")
 	OwnerReferenceFaults = counters("podsteward_owner_reference_faults_total",

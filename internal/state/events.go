@@ -63,12 +63,12 @@ func (c *Events) Start(ctx context.Context) error {
 	return nil
 }
 
-// In returns the Events of a namespace: those about pods and claims, those that tell of a refused pod, and podsteward's own.
+// In returns the Events of a namespace: those about pods and claims, those that report a refused pod, and podsteward's own.
 func (c *Events) In(namespace string) event.Lookup {
 	return func(kind, name string) []*event.Event { return c.lookUp(aboutKey(namespace, kind, name)) }
 }
 
-// Refusals returns the Events of a namespace that tell of a refused pod.
+// Refusals returns the Events of a namespace that report a refused pod.
 func (c *Events) Refusals(namespace string) []*event.Event { return c.lookUp(namespace) }
 
 func (c *Events) lookUp(key string) []*event.Event {

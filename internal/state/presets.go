@@ -88,7 +88,7 @@ func (c *Presets) WaitForSync(ctx context.Context) error {
 	return nil
 }
 
-// Source wakes a controller for each preset, and then after each change has reached the catalog. The controller does
+// Source enqueues requests for each preset, and then after each change has reached the catalog. The controller does
 // not start before the catalog is complete.
 func (c *Presets) Source(requests func(changed types.NamespacedName) []reconcile.Request) source.Source {
 	return source.Func(func(ctx context.Context, queue workqueue.TypedRateLimitingInterface[reconcile.Request]) error {

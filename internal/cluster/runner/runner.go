@@ -29,7 +29,7 @@ type Runner struct {
 	Logs   logs.Reader
 }
 
-// Advance creates the pod if that is still to be done, and says how the run stands. It notes the pod's UID in the run.
+// Advance creates the pod if that is still to be done, and returns the run's outcome so far. It notes the pod's UID in the run.
 func (r *Runner) Advance(ctx context.Context, run podrun.Run, build func() (*corev1.Pod, error)) (podrun.Outcome, error) {
 	pod, err := r.find(ctx, run)
 	switch now := r.Clock.Now(); {

@@ -50,12 +50,12 @@ func Index(ctx context.Context, cache client.FieldIndexer) error {
 // kubelet's report of its address.
 func (r *Reports) sender(request *http.Request) (*corev1.Pod, error) {
 	key, _, _ := net.SplitHostPort(request.RemoteAddr)
-	patience := 8 * time.Second
+	timeout := 8 * time.Second
 	if uuid := strings.TrimSpace(request.Header.Get(checkclient.UUIDHeader)); uuid != "" {
-		key, patience = uuidKey(uuid), 2*time.Second
+		key, timeout = uuidKey(uuid), 2*time.Second
 	}
 	var pods corev1.PodList
-	err := wait.PollUntilContextTimeout(request.Context(), 100*time.Millisecond, patience, true, func(ctx context.Context) (bool, error) {
+	err := wait.PollUntilContextTimeout(request.Context(), 100*time.Millisecond, timeout, true, func(ctx context.Context) (bool, error) {
 		err := r.Client.List(ctx, &pods, client.MatchingFields{bySender: key})
 		return len(pods.Items) > 0, err
 	})

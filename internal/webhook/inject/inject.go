@@ -82,7 +82,7 @@ func (i *Injector) review(ctx context.Context, request *admissionv1.AdmissionReq
 }
 
 // worthWaitingFor names a preset that the pod of a hook or a check might get at the next try. Such a pod runs once and is
-// never repaired, and the operator keeps trying to create it. A lasting doubt is no reason: the app's pods have it too.
+// never repaired, and the operator keeps trying to create it. An owner that can never be read is no reason: the app's pods miss that preset too.
 func worthWaitingFor(pod *corev1.Pod, result preset.Result) string {
 	if metav1.HasLabel(pod.ObjectMeta, v1.RunLabel) {
 		for _, warning := range result.Warnings {

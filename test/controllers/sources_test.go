@@ -35,7 +35,7 @@ func TestTheCachesTheAPIServerAndADumpGiveOneAnswer(t *testing.T) {
 
 	node := ns.Apply(`{apiVersion: v1, kind: Node, metadata: {name: ` + ns.Name + `}}`)
 	setStatus(t, node, `conditions: [{type: Ready, status: Unknown}]`)
-	setStatus(t, ns.Apply(podManifest("name: stranded", "nodeName: "+ns.Name)), creating)
+	setStatus(t, ns.Apply(`{apiVersion: v1, kind: Pod, metadata: {name: stranded}, spec: {nodeName: `+ns.Name+`, containers: [{name: app, image: app}]}}`), creating)
 
 	// Its stamp says that it has the preset, and its spec says that it has not.
 	ns.Preset("p", "selector: {matchLabels: {app: forged}}, "+envA)

@@ -21,6 +21,7 @@ import (
 )
 
 func hooksStatusCommand() *cobra.Command {
+	cluster := newConnection()
 	var format outputFormat
 	var watch bool
 	var timeout time.Duration
@@ -34,7 +35,7 @@ has returned. The exit status is 0 if they passed or none are due, 1 if not, and
 	cmd.Flags().VarP(&format, "output", "o", "Print the HookRun as json or yaml")
 	cmd.Flags().BoolVarP(&watch, "watch", "w", true, "Wait for the end; with false, show how it stands")
 	cmd.Flags().DurationVar(&timeout, "timeout", 0, "How long to wait; 0 is for ever")
-	return deploymentCommand(newConnection(), cmd, func(cmd *cobra.Command, d deployment) error {
+	return deploymentCommand(cluster, cmd, func(cmd *cobra.Command, d deployment) error {
 		ctx, cancel := cmd.Context(), func() {}
 		if timeout > 0 {
 			ctx, cancel = context.WithTimeout(ctx, timeout)
@@ -51,7 +52,7 @@ has returned. The exit status is 0 if they passed or none are due, 1 if not, and
 		case run == nil:
 			_, err = fmt.Fprintln(cmd.OutOrStdout(), "No hooks have run for this template.")
 		default:
-			printHookRun(cmd.OutOrStdout(), run, time.Now())
+			printHookRun(cmd.OutOrStdout(), run, cluster.clock.Now())
 		}
 		return cmp.Or(err, findingsIf(run != nil && hook.Ended(run) && run.Status.Phase != v1.HookSucceeded))
 	})

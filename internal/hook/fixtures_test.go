@@ -61,7 +61,7 @@ func newWorld(phase v1.HookPhase, steps string, changes ...change) *world {
 	w := &world{Rollout: NewRollout(workload, nil), fakeWorkload: workload}
 	w.run = w.addRun("new", phase)
 	w.Choice.Run = w.run
-	for _, text := range strings.Fields(steps) {
+	for text := range strings.FieldsSeq(steps) {
 		parts := strings.FieldsFunc(text, func(r rune) bool { return r == '/' || r == ':' })
 		step := v1.StepRun{Stage: v1.HookPhase(parts[0]), HookStep: hookStep(parts[1]), State: v1.StepState(parts[2])}
 		if step.State != v1.StepPending {

@@ -121,7 +121,8 @@ func TestRandomRolloutsAreSafeAndAnUnchangedWorldChangesNothing(t *testing.T) {
 	reached := sets.New[State]()
 	for seed := range uint64(60) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			s := &simulation{world: newWorld("", ""), t: t, random: rand.New(rand.NewPCG(seed, 0)), now: now, pods: map[string]podrun.State{}, passed: sets.New[string]()}
+			random := rand.New(rand.NewPCG(seed, 0)) //nolint:gosec // It is meant to repeat.
+			s := &simulation{world: newWorld("", ""), t: t, random: random, now: now, pods: map[string]podrun.State{}, passed: sets.New[string]()}
 			s.facts.Recreates = seed%3 > 0
 			if seed%2 == 0 {
 				s.revisions = []string{"web-new"}

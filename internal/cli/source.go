@@ -69,14 +69,15 @@ func (s *source) open(cmd *cobra.Command) (o opened, err error) {
 		o.Reader, o.core, o.discovery, o.kindOf = o.client, clients.CoreV1(), clients.Discovery(), s.kindOf
 		return o, nil
 	}
-	// What is kept of a long dump is most of the heap, which by default may double between collections.
-	debug.SetGCPercent(50)
+	// The heap may double between collections. Near this soft limit it does not, and past it a dump only takes longer.
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(245 << 20)
+	}
 	saved := dump.New(nil, scheme.New())
 	mistakes, err := visitFiles(cmd, s.files, saved.Add)
 	if err := cmp.Or(err, mistakes); err != nil {
 		return o, err
 	}
-	debug.SetGCPercent(20)
 	if len(saved.Kinds()) == 0 {
 		printMessage(cmd.ErrOrStderr(), "warning", "the files hold no objects")
 	}

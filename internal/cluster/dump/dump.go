@@ -47,7 +47,7 @@ func New(objects []manifest.Object, scheme *runtime.Scheme) *Dump {
 func (d *Dump) Add(object *manifest.Object) {
 	kind := object.GroupVersionKind().GroupKind()
 	if d.stores[kind] == nil {
-		d.stores[kind] = &store{latest: map[client.ObjectKey]int{}}
+		d.stores[kind] = &store{latest: map[key]int{}}
 	}
 	d.stores[kind].add(object)
 	d.newest = newestOf(object, d.newest)
@@ -65,7 +65,7 @@ func (d *Dump) Get(_ context.Context, name client.ObjectKey, into client.Object,
 		return err
 	}
 	s := cmp.Or(d.stores[kind.GroupKind()], &store{})
-	at, saved := s.latest[name]
+	at, saved := s.latest[keyOf(name.Namespace, name.Name)]
 	if !saved {
 		return ErrNotSaved
 	}
@@ -85,9 +85,7 @@ func (d *Dump) List(_ context.Context, into client.ObjectList, options ...client
 	var items []runtime.Object
 	for ; next < len(s.entries) && (o.Limit == 0 || int64(len(items)) < o.Limit); next++ {
 		e, partial := s.entries[next], &metav1.PartialObjectMetadata{}
-		name := client.ObjectKey{Namespace: e.origin.Value().namespace, Name: e.name}
-		// Events that were cut down by hand may have no names, or all the same one.
-		if (s.latest[name] != next && kind.Kind != "Event") || (o.Namespace != "" && o.Namespace != name.Namespace) {
+		if e.replaced || (o.Namespace != "" && o.Namespace != e.origin.Value().namespace) {
 			continue
 		}
 		if o.LabelSelector != nil {

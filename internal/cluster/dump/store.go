@@ -2,6 +2,7 @@ package dump
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"encoding/json"
 	"sync"
 	"unique"
@@ -10,7 +11,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/podsteward/podsteward/internal/kube/manifest"
 )
@@ -26,7 +26,7 @@ var compressor = sync.OnceValue(func() *zstd.Encoder {
 // A store keeps the objects of one kind, in order and compressed. They may be Secrets, so they stay off the disk.
 type store struct {
 	entries []entry
-	latest  map[client.ObjectKey]int
+	latest  map[key]int
 	blocks  [][]byte
 	// open is the last block, which is not compressed yet.
 	open []byte
@@ -39,8 +39,16 @@ type store struct {
 
 type entry struct {
 	origin                  unique.Handle[origin]
-	name                    string
 	line, block, start, end int
+	replaced                bool
+}
+
+// A key stands for a namespace and a name in a third of their memory.
+type key [16]byte
+
+func keyOf(namespace, name string) key {
+	sum := sha256.Sum256([]byte(namespace + "/" + name))
+	return key(sum[:])
 }
 
 // An origin is what many entries share.
@@ -50,9 +58,14 @@ type origin struct {
 }
 
 func (s *store) add(object *manifest.Object) {
-	s.latest[client.ObjectKeyFromObject(object)] = len(s.entries)
+	k := keyOf(object.Namespace, object.Name)
+	// Events that were cut down by hand may have no names, or all the same one.
+	if earlier, twice := s.latest[k]; twice && object.Kind != "Event" {
+		s.entries[earlier].replaced = true
+	}
+	s.latest[k] = len(s.entries)
 	from := unique.Make(origin{object.TypeMeta, object.Position.File, object.Namespace})
-	s.entries = append(s.entries, entry{from, object.Name, object.Position.Line, len(s.blocks), len(s.open), len(s.open) + len(object.JSON)})
+	s.entries = append(s.entries, entry{from, object.Position.Line, len(s.blocks), len(s.open), len(s.open) + len(object.JSON), false})
 	s.open = append(s.open, object.JSON...)
 	if len(s.open) >= blockSize {
 		s.blocks, s.open = append(s.blocks, bytes.Clone(compressor().EncodeAll(s.open, nil))), s.open[:0]
@@ -73,9 +86,14 @@ func (s *store) decode(e entry, into runtime.Object) (err error) {
 	}
 	from := e.origin.Value()
 	object := manifest.Object{Position: manifest.Position{File: from.file, Line: e.line}, JSON: block[e.start:e.end]}
-	object.TypeMeta, object.Name = from.TypeMeta, e.name
+	object.TypeMeta = from.TypeMeta
 	if loose, ok := into.(*unstructured.Unstructured); ok {
 		return json.Unmarshal(object.JSON, &loose.Object)
 	}
+	if err := object.Decode(into); err == nil {
+		return nil
+	}
+	// Only an error needs the name.
+	_ = json.Unmarshal(object.JSON, &object.PartialObjectMetadata)
 	return object.Decode(into)
 }

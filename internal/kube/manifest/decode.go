@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
@@ -32,22 +33,19 @@ func (o *Object) DecodeStrict(into runtime.Object) error {
 	return nil
 }
 
-var (
-	typeMismatch = regexp.MustCompile(`cannot unmarshal (.+) into Go struct field [^.]*\.(\S+) of type (\S+)`)
-	// The decoder puts the names of embedded structs into its paths.
-	embeddedName = regexp.MustCompile(`\b[A-Z]\w*\.`)
-)
+// The decoder puts the names of embedded structs into its paths.
+var embeddedName = regexp.MustCompile(`\b[A-Z]\w*\.`)
 
 // explainDecoding speaks of the file's fields rather than of Go's types.
 func explainDecoding(err error) error {
 	if bad, ok := errors.AsType[*time.ParseError](err); ok {
 		return fmt.Errorf("%q is not a time as Kubernetes writes it, such as 2030-01-31T12:00:00Z", bad.Value)
 	}
-	match := typeMismatch.FindStringSubmatch(err.Error())
-	if match == nil {
+	mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err)
+	if !ok || mismatch.Field == "" {
 		return err
 	}
-	found, field, goType := match[1], embeddedName.ReplaceAllString(match[2], ""), match[3]
+	found, field, goType := mismatch.Value, embeddedName.ReplaceAllString(mismatch.Field, ""), mismatch.Type.String()
 	wanted := "a mapping"
 	switch {
 	case goType == "string" && found != "array" && found != "object":

@@ -34,6 +34,7 @@ func TestFilesGiveTheSameObjectsHoweverTheyWereSaved(t *testing.T) {
 		"CR":                 strings.ReplaceAll(twoPods, "\n", "\r"),
 		"JSON that is YAML":  `[{"apiVersion": v1, kind: Pod, url: http://a/*b}, # first` + "\n" + podJSON + ",]",
 		"empty documents":    "%YAML 1.1\n---\n# only a comment\n---\n" + podYAML + "...\n--- # next\n" + podYAML + "---\n\n---\nnull",
+		"after many spaces":  strings.Repeat(" ", 2*linePiece) + podJSON + podJSON,
 		"JSON in a row":      podJSON + "\n" + podJSON,
 		"JSON documents":     "--- " + podJSON + "\n---\n" + podJSON,
 		"JSON array":         "[" + podJSON + "," + podJSON + "]",

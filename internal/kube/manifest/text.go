@@ -90,7 +90,8 @@ func (t *text) nextDocument() document {
 		if !t.inDocument() {
 			t.line = t.line[len("---"):]
 		}
-		if !t.continued && !filler.Match(t.line) {
+		// Content may follow a whole piece of spaces.
+		if !t.continued && (!filler.Match(t.line) || len(bytes.TrimLeft(t.line, " \t")) == 0 && len(t.line) >= linePiece) {
 			break
 		}
 	}

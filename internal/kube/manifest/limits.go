@@ -56,7 +56,7 @@ func (d document) checkNodes() (anchors bool, err error) {
 	var root yamlnode.Node
 	suspect := bytes.Contains(d.text, []byte("<<:")) || (bytes.IndexByte(d.text, '&') >= 0 && anchor.Match(d.text))
 	if !suspect || yamlnode.Unmarshal(d.text, &root) != nil {
-		return false, nil //nolint:nilerr // What does not parse is reported by the parser that counts.
+		return false, nil // What does not parse is reported by the parser that counts.
 	}
 	limit, sizes := 2*len(d.text)+MaxAliasGrowth, map[*yamlnode.Node]int{}
 	var size func(*yamlnode.Node) int

@@ -106,8 +106,8 @@ func (t *text) nextDocument() document {
 // file's. The line is valid until the next call, and nil at the end.
 func (t *text) take(start *document) (line []byte, number int) {
 	if len(start.text) == 0 && t.inDocument() {
-		start.Line, start.text = t.Line, append(t.spare[:0], t.line...)
-		t.spare = start.text
+		t.spare = append(t.spare[:0], t.line...)
+		start.Line, start.text = t.Line, t.spare
 		t.next()
 	}
 	for line := range bytes.Lines(start.text) {

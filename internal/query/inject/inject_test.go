@@ -12,8 +12,8 @@ import (
 	"github.com/podsteward/podsteward/internal/kube/manifest"
 )
 
-func presetFile(kind, name, selection string) string {
-	return fmt.Sprintf("{apiVersion: %s, kind: %s, metadata: {name: %s}, spec: {%s, env: [{name: A, value: injected}]}}", v1.GroupVersion, kind, name, selection)
+func presetFile(kind, selection string) string {
+	return fmt.Sprintf("{apiVersion: %s, kind: %s, metadata: {name: a}, spec: {%s, env: [{name: A, value: injected}]}}", v1.GroupVersion, kind, selection)
 }
 
 const (
@@ -30,9 +30,9 @@ func run(t *testing.T, documents ...string) (Preview, error) {
 }
 
 func TestPresetsSelectAsTheyWouldInACluster(t *testing.T) {
-	all := presetFile("PodPreset", "a", "selector: {}")
-	byOwner := presetFile("PodPreset", "a", "owner: {kind: Deployment, name: web}")
-	byNamespace := presetFile("ClusterPodPreset", "a", "selector: {}, namespaceSelector: {matchLabels: {team: a}}")
+	all := presetFile("PodPreset", "selector: {}")
+	byOwner := presetFile("PodPreset", "owner: {kind: Deployment, name: web}")
+	byNamespace := presetFile("ClusterPodPreset", "selector: {}, namespaceSelector: {matchLabels: {team: a}}")
 	in := func(namespace string) string {
 		return strings.Replace(pod, "name: p", "name: p, namespace: "+namespace, 1)
 	}
@@ -48,7 +48,7 @@ func TestPresetsSelectAsTheyWouldInACluster(t *testing.T) {
 		"a labelled namespace":        {[]string{byNamespace, pod, "{apiVersion: v1, kind: Namespace, metadata: {name: shop, labels: {team: a}}}"}, "Pod/p", ""},
 		"a namespace that is unknown": {[]string{byNamespace, pod}, "", "Namespace shop is not in the files"},
 		"another namespace":           {[]string{all, in("other")}, "", "it is in namespace shop, and no pod or workload is"},
-		"an exempt namespace":         {[]string{presetFile("ClusterPodPreset", "a", "selector: {}, namespaceSelector: {}"), in("system")}, "", "selects nothing"},
+		"an exempt namespace":         {[]string{presetFile("ClusterPodPreset", "selector: {}, namespaceSelector: {}"), in("system")}, "", "selects nothing"},
 		"a foreign preset":            {[]string{"{apiVersion: settings.k8s.io/v1alpha1, kind: PodPreset}", pod}, "", "ignored, because its apiVersion"},
 		"no pods":                     {[]string{all}, "", "no pod or workload"},
 	} {
@@ -69,7 +69,7 @@ func TestPresetsSelectAsTheyWouldInACluster(t *testing.T) {
 }
 
 func TestOnlyWhatIsInjectedChanges(t *testing.T) {
-	preview, err := run(t, presetFile("PodPreset", "a", "selector: {}"),
+	preview, err := run(t, presetFile("PodPreset", "selector: {}"),
 		"{apiVersion: batch/v1, kind: CronJob, metadata: {name: j}, spec: {jobTemplate: {spec: {template: {metadata: null, spec: {future: 1, containers: [{name: c}]}}}}}}")
 	require.NoError(t, err)
 	var after struct {
@@ -87,8 +87,8 @@ func TestOnlyWhatIsInjectedChanges(t *testing.T) {
 
 func TestMistakesNameTheObjectAndTheField(t *testing.T) {
 	for document, want := range map[string]string{
-		presetFile("PodPreset", "a", "selecter: {}"):                   `f:1: PodPreset/a: unknown field "spec.selecter"`,
-		presetFile("PodPreset", "a", "description: none"):              "f:1: PodPreset/a: spec.selector: Required value",
+		presetFile("PodPreset", "selecter: {}"):                   `f:1: PodPreset/a: unknown field "spec.selecter"`,
+		presetFile("PodPreset", "description: none"):              "f:1: PodPreset/a: spec.selector: Required value",
 		"{apiVersion: v1, kind: Pod, metadata: {name: p}}":             "f:1: Pod/p: spec.containers is missing",
 		"{apiVersion: apps/v1, kind: Deployment, metadata: {name: d}}": "f:1: Deployment/d: spec.template.spec.containers is missing",
 	} {

@@ -24,7 +24,7 @@ type PodPreset struct {
 
 	// Spec says which pods get what.
 	Spec PodPresetSpec `json:"spec"`
-	// Status says whether the preset is in force, and how its pods stand.
+	// Status says whether the preset is in force, and how many of its pods have it.
 	// +optional
 	Status PresetStatus `json:"status,omitzero"`
 }
@@ -48,7 +48,7 @@ type ClusterPodPreset struct {
 
 	// Spec says which pods get what.
 	Spec ClusterPodPresetSpec `json:"spec"`
-	// Status says whether the preset is in force, and how its pods stand.
+	// Status says whether the preset is in force, and how many of its pods have it.
 	// +optional
 	Status PresetStatus `json:"status,omitzero"`
 }

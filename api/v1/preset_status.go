@@ -27,7 +27,7 @@ const (
 	ReasonLedgerUnreadable  = "LedgerUnreadable"
 )
 
-// PresetStatus says whether a preset is in force, and how its pods stand.
+// PresetStatus says whether a preset is in force, and how many of its pods have it.
 type PresetStatus struct {
 	// ObservedGeneration is the generation that this status describes.
 	// +optional

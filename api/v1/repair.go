@@ -1,6 +1,6 @@
 package v1
 
-// Repair says what happens to running pods that are behind a preset.
+// Repair says what happens to running pods that are out of date: they missed a preset, or have an earlier version.
 type Repair struct {
 	// Missed is for pods that lack the preset.
 	// +optional
@@ -17,7 +17,7 @@ type Repair struct {
 	Jobs bool `json:"jobs,omitempty"`
 }
 
-// RepairPolicy says which of the pods that are behind are replaced.
+// RepairPolicy says which of the out-of-date pods are replaced.
 //
 // +kubebuilder:validation:Enum=Never;Failing;Always
 type RepairPolicy string

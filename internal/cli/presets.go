@@ -17,12 +17,12 @@ func presetsCommand() *cobra.Command {
 	var format outputFormat
 	cmd := &cobra.Command{
 		Use:   "presets [-A] [-o json]",
-		Short: "List the presets, and the pods that are behind them",
+		Short: "List the presets, and the pods that are not current",
 		Long: `List the presets that cover a namespace, and the running pods that missed one, have an earlier version of it,
 or conflict with it. It reads the cluster with your own credentials, and works while the operator is down.`,
 		Example: `  podsteward presets -n shop
 
-  # The names of all pods that are behind
+  # The names of all pods that are not current
   podsteward presets -A -o json | jq -r '.items[].behind[] | .namespace + "/" + .name'`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -53,7 +53,7 @@ or conflict with it. It reads the cluster with your own credentials, and works w
 
 func presetTables(result presets.Report) []byte {
 	presets := [][]string{{"NAMESPACE", "PRESET", "STATE", "REQUIRED", "CURRENT", "MISSED", "OUTDATED", "CONFLICTING", "REPAIR (MISSED/OUTDATED)"}}
-	behind := [][]string{{"NAMESPACE", "POD", "WORKLOAD", "READY", "PRESET", "STATE", "CONFLICT"}}
+	pods := [][]string{{"NAMESPACE", "POD", "WORKLOAD", "READY", "PRESET", "STATE", "CONFLICT"}}
 	var halts [][]string
 	for _, p := range result.Items {
 		name := p.Name
@@ -70,15 +70,15 @@ func presetTables(result presets.Report) []byte {
 			fmt.Sprint(p.Pods.Current), fmt.Sprint(p.Pods.Missed), fmt.Sprint(p.Pods.Outdated), fmt.Sprint(p.Pods.Conflicting), repair,
 		})
 		for _, pod := range p.NotCurrent {
-			behind = append(behind, []string{
+			pods = append(pods, []string{
 				pod.Namespace, pod.Name, pod.Workload, fmt.Sprint(pod.Ready), name, string(pod.State), cmp.Or(strings.Join(pod.Conflicts, "; "), "-"),
 			})
 		}
 	}
-	if len(behind) == 1 {
-		behind = [][]string{{"No pod is behind."}}
+	if len(pods) == 1 {
+		pods = [][]string{{"No pod is out of date."}}
 	}
-	tables := [][]byte{table(presets), table(behind)}
+	tables := [][]byte{table(presets), table(pods)}
 	if len(halts) > 0 {
 		tables = append(tables, table(halts))
 	}

@@ -13,7 +13,7 @@ func (s *shared) addDiagnosis() error {
 	}
 	controller := &podwatch.Controller{
 		StuckFor: s.StuckFor, Clock: s.clock, Publisher: s.publisher, Evidence: &state.Evidence{
-			Cached: s.manager.GetClient(), Live: s.manager.GetAPIReader(), Owners: s.presets.Owners, Pods: s.pods, Events: s.events, Coverage: s.census,
+			Cached: s.manager.GetClient(), Live: s.manager.GetAPIReader(), Owners: s.presets.Owners, Pods: s.pods, Events: s.events, Coverage: s.coverage,
 			Workloads: cache.NewExpiringWithClock(s.clock),
 		},
 	}

@@ -81,7 +81,7 @@ func (o *Options) AddFlags(flags *pflag.FlagSet) {
 	flags.DurationVar(&o.CertificateLifetime, "certificate-lifetime", 365*24*time.Hour, "How long a webhook certificate lasts; it is replaced after two thirds of that")
 
 	flags.BoolVar(&o.PresetsEnabled, "presets", true, "Inject presets; with false, repair is off too")
-	flags.BoolVar(&o.RepairEnabled, "repair", true, "Replace pods that are behind, as their presets ask")
+	flags.BoolVar(&o.RepairEnabled, "repair", true, "Replace pods that are out of date, as their presets ask")
 	flags.BoolVar(&o.Repair.DryRun, "repair-dry-run", false, "Only report in Events what repair would do")
 	flags.DurationVar(&o.Repair.FailingAfter, "repair-failing-after", 5*time.Minute, "How long a pod may be unready or in init before it counts as failing")
 	flags.DurationVar(&o.Repair.OwnerInterval, "repair-owner-interval", 10*time.Second, "The least time between two removals from one workload")

@@ -28,7 +28,7 @@ type shared struct {
 	// kinds reads owners of any kind.
 	kinds     *kinds.Cache
 	presets   *state.Presets
-	census    *state.Coverage
+	coverage  *state.Coverage
 	pods      *state.Pods
 	events    *state.Events
 	publisher *publish.Publisher
@@ -51,7 +51,7 @@ func share(ctx context.Context, manager ctrl.Manager, o Options, clock clock.Clo
 	served := kinds.NewCache(manager.GetConfig(), client.Options{Scheme: manager.GetScheme(), HTTPClient: manager.GetHTTPClient()}, clock)
 	presets := &state.Presets{Catalog: catalog.New(manager.GetCache(), served, o.exempt())}
 	s := &shared{
-		Options: o, manager: manager, clock: clock, kinds: served, presets: presets, census: state.NewCoverage(presets, pods, manager.GetAPIReader()), pods: pods, events: events,
+		Options: o, manager: manager, clock: clock, kinds: served, presets: presets, coverage: state.NewCoverage(presets, pods), pods: pods, events: events,
 		publisher: publish.New(manager.GetClient(), manager.GetAPIReader(), clock, instance, events.In),
 	}
 	if o.Checks.Enabled || o.HooksEnabled {

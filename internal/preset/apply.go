@@ -62,7 +62,7 @@ func (r Result) Refusal() string {
 func Apply(pod *corev1.Pod, presets []*Preset, around Surroundings) Result {
 	written := newWrites()
 	result := Result{Pod: pod, changedBy: written.presets}
-	own := selectedBy(&pod.ObjectMeta)
+	own := SelectedBy(&pod.ObjectMeta)
 	near := nearTo(own, pod.Annotations, presets)
 	// Each pass but the last two stamps another preset, so this bound is only a guard.
 	for range len(presets) + 2 {
@@ -75,7 +75,7 @@ func Apply(pod *corev1.Pod, presets []*Preset, around Surroundings) Result {
 		if equal(before, result.Pod) {
 			break
 		}
-		if now := selectedBy(&result.Pod.ObjectMeta); !maps.Equal(own, now) {
+		if now := SelectedBy(&result.Pod.ObjectMeta); !maps.Equal(own, now) {
 			own, near = now, nearTo(now, result.Pod.Annotations, presets)
 		}
 	}
@@ -126,7 +126,7 @@ func selectPresets(pod *metav1.ObjectMeta, presets []*Preset, around Surrounding
 		})
 	}
 	var selected []*Preset
-	own := selectedBy(pod)
+	own := SelectedBy(pod)
 	for _, p := range presets {
 		matches := p.MatchesLabels(own) || (stamp.Has(p) && p.matchesLabelsExcept(own, setByPreset))
 		if matches && p.selectsButForLabels(pod, around) {

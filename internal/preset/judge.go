@@ -3,8 +3,6 @@ package preset
 import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	v1 "github.com/podsteward/podsteward/api/v1"
 )
 
 // PodState says whether an existing pod has a preset that selects it.
@@ -22,20 +20,6 @@ const (
 	Conflicting PodState = "Conflicting"
 )
 
-// Count adds one pod in this state.
-func (s PodState) Count(counts *v1.PodCounts) {
-	switch s {
-	case Current:
-		counts.Current++
-	case Missed:
-		counts.Missed++
-	case Outdated:
-		counts.Outdated++
-	case Conflicting:
-		counts.Conflicting++
-	}
-}
-
 // Verdict is the state of a pod for one preset.
 type Verdict struct {
 	Preset    *Preset
@@ -43,7 +27,7 @@ type Verdict struct {
 	Conflicts Conflicts
 }
 
-// Hint is the verdict that a pod's annotations claim. It will do for counting, but never as a reason to act.
+// Hint is the verdict that a pod's annotations claim. It will do until the pod has been judged, but never as a reason to act.
 func (p *Preset) Hint(pod *metav1.ObjectMeta) Verdict {
 	verdict := Verdict{Preset: p, State: Missed, Conflicts: ReadConflicts(pod.Annotations).Of(p.ID)}
 	switch hash, stamped := ReadStamp(pod.Annotations)[p.ID]; {

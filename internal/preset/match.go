@@ -64,8 +64,8 @@ func (p *Preset) NeedsNamespaceLabels() bool {
 // MatchesLabels reports whether a pod with these labels passes the preset's label selector.
 func (p *Preset) MatchesLabels(pod labels.Set) bool { return p.pods.Matches(pod) }
 
-// selectedBy returns the labels that presets go by. A hook's pod must not have its app's, and is to get its presets.
-func selectedBy(pod *metav1.ObjectMeta) labels.Set {
+// SelectedBy returns the labels that presets go by. A hook's pod must not have its app's, and is to get its presets.
+func SelectedBy(pod *metav1.ObjectMeta) labels.Set {
 	if text := pod.Annotations[v1.PresetLabelsAnnotation]; text != "" {
 		if more, err := labels.ConvertSelectorToLabelsMap(text); err == nil {
 			return labels.Merge(more, pod.Labels)
@@ -76,7 +76,7 @@ func selectedBy(pod *metav1.ObjectMeta) labels.Set {
 
 // Selects reports whether the preset is meant for the pod.
 func (p *Preset) Selects(pod *metav1.ObjectMeta, around Surroundings) bool {
-	return p.MatchesLabels(selectedBy(pod)) && p.selectsButForLabels(pod, around)
+	return p.MatchesLabels(SelectedBy(pod)) && p.selectsButForLabels(pod, around)
 }
 
 func (p *Preset) selectsButForLabels(pod *metav1.ObjectMeta, around Surroundings) bool {
@@ -134,7 +134,7 @@ func (p *Preset) matchesOwner(pod *metav1.ObjectMeta, ancestors owner.Ancestors)
 // UnknownOwner names an ancestor that could not be read, if the preset might otherwise select the pod.
 func (p *Preset) UnknownOwner(pod *metav1.ObjectMeta, around Surroundings) error {
 	selector := p.Spec.Owner
-	if selector == nil || !p.MatchesLabels(selectedBy(pod)) || !p.isOpenTo(pod, around) || p.matchesOwner(pod, around.Ancestors) {
+	if selector == nil || !p.MatchesLabels(SelectedBy(pod)) || !p.isOpenTo(pod, around) || p.matchesOwner(pod, around.Ancestors) {
 		return nil
 	}
 	// A passing fault comes first, because it is worth waiting out whatever it may hide.

@@ -2,7 +2,7 @@
 // the inputs and call it, so they cannot disagree.
 //
 // Compile checks a preset and prepares it. Apply merges presets into a pod, and Patch turns the result into a JSON
-// patch. Judge says how a pod that already exists stands.
+// patch. Judge says whether a pod that already exists has its presets.
 package preset
 
 import (
@@ -144,7 +144,10 @@ func Blank(key types.NamespacedName) v1.Preset {
 	return &v1.PodPreset{ObjectMeta: name}
 }
 
-// RepairPolicy returns the policy for a pod that stands so.
+// SetsAnnotations reports whether the preset's content has any.
+func (p *Preset) SetsAnnotations() bool { return len(p.content.Annotations) > 0 }
+
+// RepairPolicy returns the policy for a pod in a state.
 func (p *Preset) RepairPolicy(state PodState) v1.RepairPolicy {
 	switch state {
 	case Missed:

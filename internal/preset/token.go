@@ -11,8 +11,9 @@ import (
 )
 
 const (
-	tokenPath   = "/var/run/secrets/kubernetes.io/serviceaccount"
-	tokenVolume = "kube-api-access-"
+	tokenPath = "/var/run/secrets/kubernetes.io/serviceaccount"
+	// TokenVolumePrefix starts the name of the volume that the API server adds for the token.
+	TokenVolumePrefix = "kube-api-access-"
 )
 
 // MountToken gives the containers that presets added the service account's token, where the API server is about to.
@@ -36,7 +37,7 @@ func MountToken(before, after *corev1.Pod) {
 func tokenMount(pod *corev1.Pod) (corev1.VolumeMount, bool) {
 	for c := range allContainers(pod) {
 		for _, mount := range c.VolumeMounts {
-			if mount.MountPath == tokenPath && strings.HasPrefix(mount.Name, tokenVolume) {
+			if mount.MountPath == tokenPath && strings.HasPrefix(mount.Name, TokenVolumePrefix) {
 				return mount, len(pod.ManagedFields) > 0 && !slices.ContainsFunc(pod.ManagedFields, func(e metav1.ManagedFieldsEntry) bool {
 					return e.FieldsV1 != nil && bytes.Contains(e.FieldsV1.GetRawBytes(), []byte(mount.Name))
 				})

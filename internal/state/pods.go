@@ -17,6 +17,7 @@ import (
 
 	"github.com/podsteward/podsteward/internal/cluster/informer"
 	kubepod "github.com/podsteward/podsteward/internal/kube/pod"
+	"github.com/podsteward/podsteward/internal/preset/coverage"
 )
 
 // Pods holds every pod of the cluster. It runs on the leader only.
@@ -25,7 +26,7 @@ type Pods struct{ informer cache.SharedIndexInformer }
 // NewPods returns a cache that reads through a REST client for the core group.
 func NewPods(core cache.Getter) (*Pods, error) {
 	informer, err := informer.New(cache.NewListWatchFromClient(core, "pods", metav1.NamespaceAll, fields.Everything()),
-		&corev1.Pod{}, kubepod.Slim, cache.Indexers{cache.NamespaceIndex: cache.MetaNamespaceIndexFunc})
+		&corev1.Pod{}, coverage.Slim, cache.Indexers{cache.NamespaceIndex: cache.MetaNamespaceIndexFunc})
 	return &Pods{informer}, err
 }
 

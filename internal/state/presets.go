@@ -17,6 +17,7 @@ import (
 
 	v1 "github.com/podsteward/podsteward/api/v1"
 	"github.com/podsteward/podsteward/internal/cluster/catalog"
+	"github.com/podsteward/podsteward/internal/preset"
 )
 
 // ErrNotSynced means that the catalog may lack presets, so nothing can be concluded from it.
@@ -108,4 +109,13 @@ func (c *Presets) Source(requests func(changed types.NamespacedName) []reconcile
 		}
 		return nil
 	})
+}
+
+// Requests returns a request for each preset.
+func Requests(presets []*preset.Preset) []reconcile.Request {
+	requests := make([]reconcile.Request, len(presets))
+	for i, p := range presets {
+		requests[i].NamespacedName = p.Key()
+	}
+	return requests
 }

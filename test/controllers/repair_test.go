@@ -37,7 +37,7 @@ func TestFailingPodsAreDeletedAndHealthyOnesReported(t *testing.T) {
 	require.GreaterOrEqual(t, kube.SumOf(t, metrics, "podsteward_repairs_total", `outcome="deleted"`), 3.0)
 }
 
-func TestFailingPodsThatAreNotBehindAreLeftAlone(t *testing.T) {
+func TestFailingPodsThatAreNotDueAreLeftAlone(t *testing.T) {
 	startRepair(t)
 	ns := cluster.NewNamespace(t)
 	for name, variant := range map[string][2]string{
@@ -58,7 +58,7 @@ func TestFailingPodsThatAreNotBehindAreLeftAlone(t *testing.T) {
 
 	ns.AwaitCounts("early", v1.PodCounts{Current: 1, Conflicting: 1})
 	ns.AwaitCounts("sidecar", v1.PodCounts{Outdated: 1})
-	awaitSweep(t)
+	awaitRepairPass(t)
 	require.Len(t, ns.Pods(t, "early"), 3)
 	require.Len(t, never.pods(), 1)
 	require.Len(t, injected.pods(), 1)
@@ -92,9 +92,9 @@ func TestPodsThatMightNotComeBackAreRefused(t *testing.T) {
 	changed.awaitEvent("RepairRefused", "in its replacement, PodPreset p conflicts with the pod on spec.containers[app].env[A]")
 	optedOut.awaitEvent("RepairRefused", "PodPreset p would not select its replacement")
 	refused.awaitEvent("RepairRefused", `a dry run of its replacement was refused`)
-	awaitSweep(t)
+	awaitRepairPass(t)
 	ns.AwaitCounts("p", v1.PodCounts{Missed: 7})
-	require.Len(t, ns.Events(t, refused.about(), "RepairRefused"), 1, "a refusal is told once")
+	require.Len(t, ns.Events(t, refused.about(), "RepairRefused"), 1, "a refusal is reported once")
 }
 
 func TestJobPodsOnlyIfThePresetAsks(t *testing.T) {
@@ -172,7 +172,7 @@ func TestRepairHaltsWhenAReplacementMissesToo(t *testing.T) {
 	message := "the replacement pod " + missed.Object.GetName() + " lacks PodPreset p too"
 	a.awaitEvent("RepairHalted", message)
 	require.Contains(t, ns.AwaitCondition("p", v1.ConditionRepairHalted, v1.ReasonReplacementMissed).Message, "Deployment/web in "+ns.Name+": "+message)
-	awaitSweep(t)
+	awaitRepairPass(t)
 	require.Len(t, a.pods(), 2)
 
 	require.NoError(t, cluster.Delete(t.Context(), missed.Object))
@@ -201,11 +201,11 @@ func TestRateLimitsSurviveAChangeOfLeader(t *testing.T) {
 	stop()
 	startRepair(t, "--repair-owner-interval=1h")
 	c.awaitPods(0)
-	awaitSweep(t)
+	awaitRepairPass(t)
 	require.Len(t, a.pods(), 2)
 }
 
-func TestDryRunOnlyTells(t *testing.T) {
+func TestDryRunOnlyReports(t *testing.T) {
 	startRepair(t, "--repair-dry-run")
 	ns := cluster.NewNamespace(t)
 	apps := map[string]*app{
@@ -218,7 +218,7 @@ func TestDryRunOnlyTells(t *testing.T) {
 		a.awaitEvent("RepairDryRun", message)
 		require.Empty(t, a.rolloutToken(t))
 	}
-	awaitSweep(t)
+	awaitRepairPass(t)
 	ns.AwaitCounts("p", v1.PodCounts{Missed: 3})
 }
 
@@ -248,7 +248,7 @@ func TestAPresetThatWasChangedUnseenRemovesNoPod(t *testing.T) {
 	}
 	stallWatch(t, "podpresets")
 	ns.Apply(kube.PresetManifest("spared", "selector: {matchLabels: {app: spared}}, repair: {missed: Never}, "+envA))
-	// A sweep takes workloads in order of name.
+	// Repair takes workloads in order of name.
 	for _, a := range []*app{spared, witness} {
 		require.NoError(t, cluster.Status().Patch(t.Context(), &a.pods()[0], mergePatch(t, "status: {conditions: null, "+crashing+"}")))
 	}

@@ -19,7 +19,7 @@ func TestWorkloadsAreRolledOutOnceAndFewAtATime(t *testing.T) {
 		a.awaitEvent("RepairRolledOut", "missed PodPreset p")
 		stop()
 		stop = startRepair(t, "--repair-concurrent-rollouts=1")
-		awaitSweep(t)
+		awaitRepairPass(t)
 		for _, waiting := range apps[i+1:] {
 			waiting.awaitEvent("RepairDelayed", "at most 1 are under way at once")
 			require.Empty(t, waiting.rolloutToken(t))
@@ -30,7 +30,7 @@ func TestWorkloadsAreRolledOutOnceAndFewAtATime(t *testing.T) {
 
 	// Policies are not content, so changing them outdates nothing.
 	ns.Preset("p", always+"priority: 1, "+envA)
-	awaitSweep(t)
+	awaitRepairPass(t)
 	for _, a := range apps {
 		require.Len(t, ns.Events(t, a.about(), "RepairRolledOut"), 1)
 		require.Empty(t, slices.Concat(ns.Events(t, a.about(), "RepairEvicted"), ns.Events(t, a.about(), "RepairDeleted")))
@@ -49,10 +49,10 @@ func TestCorrectedPresetOvertakesTheRolloutThatItBroke(t *testing.T) {
 	broken := a.rolloutToken(t)
 	stuck := a.addPod(crashing)
 	setStatus(t, a.top, "replicas: 2")
-	awaitSweep(t)
+	awaitRepairPass(t)
 	require.Len(t, a.pods(), 2)
 
-	ns.Preset("p", always+`env: [{name: A, value: mended}]`)
+	ns.Preset("p", always+`env: [{name: A, value: corrected}]`)
 	a.awaitEvent("RepairRolledOut", stuck.Object.GetName())
 	require.NotEqual(t, broken, a.rolloutToken(t))
 }
@@ -109,7 +109,7 @@ func TestARolloutKeepsItsSlotUntilItHasSettled(t *testing.T) {
 	ns.Preset("p", "selector: {}, repair: {missed: Always}, "+envA)
 	a.awaitEvent("RepairRolledOut", "")
 	a.completeRollout()
-	awaitSweep(t)
+	awaitRepairPass(t)
 	require.Empty(t, b.rolloutToken(t))
 }
 

@@ -142,9 +142,9 @@ func startRepair(t *testing.T, args ...string) (stop func()) {
 	return startOperator(t, append([]string{"--repair-owner-interval=1ms", "--repair-settle-for=0s", "--repair-pods-per-minute=1000"}, args...)...)
 }
 
-// awaitSweep returns after a sweep has looked at all that came before, which shows what repair does not do. It has the
-// sweep come to a pod that it must refuse.
-func awaitSweep(t *testing.T) {
+// awaitRepairPass returns after repair has looked at all that came before, which shows what repair does not do. It has
+// repair come to a pod that it must refuse.
+func awaitRepairPass(t *testing.T) {
 	t.Helper()
 	ns := cluster.NewNamespace(t)
 	pod := ns.Apply(podManifest("", ""))

@@ -3,146 +3,124 @@ package preset
 
 import (
 	"context"
-	"slices"
-	"time"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/tools/events"
 	"k8s.io/utils/clock"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
 	"github.com/podsteward/podsteward/internal/cluster/dryrun"
-	"github.com/podsteward/podsteward/internal/cluster/namespaces"
-	"github.com/podsteward/podsteward/internal/cluster/owners"
-	"github.com/podsteward/podsteward/internal/controller/registration"
-	"github.com/podsteward/podsteward/internal/controller/repair"
+	"github.com/podsteward/podsteward/internal/cluster/ledger"
+	"github.com/podsteward/podsteward/internal/kube/requeue"
 	"github.com/podsteward/podsteward/internal/preset"
+	"github.com/podsteward/podsteward/internal/publish"
 	"github.com/podsteward/podsteward/internal/state"
 )
 
 // Controller reconciles both kinds. A request without a namespace is for a ClusterPodPreset.
 type Controller struct {
-	Client    client.Client
+	Client    client.Reader
 	Clock     clock.PassiveClock
-	Events    events.EventRecorder
-	Catalog   *state.Presets
-	Census    *state.Coverage
+	Publisher *publish.Publisher
+	Presets   *state.Presets
+	Coverage  *state.Coverage
 	Validator *dryrun.Validator
-	Registrar *registration.Registrar
-	// Halts says where repair has stopped for a preset. It is nil if repair is turned off.
-	Halts func(context.Context, *preset.Preset) ([]string, error)
+	// Registered reports whether the API server sends a preset's pods to the webhook.
+	Registered func(context.Context, *preset.Preset) (bool, error)
+	// Ledger is nil if repair is turned off.
+	Ledger *ledger.Store
 }
 
 // Register adds the controller to a manager.
 func (c *Controller) Register(manager ctrl.Manager) error {
-	wake := func(presets func(client.Object) []*preset.Preset) handler.EventHandler {
-		return handler.EnqueueRequestsFromMapFunc(func(_ context.Context, changed client.Object) []ctrl.Request {
-			return requests(presets(changed))
-		})
-	}
-	wakeAll := wake(func(client.Object) []*preset.Preset { return c.Catalog.All() })
-	relabelled := builder.WithPredicates(predicate.LabelChangedPredicate{})
+	all := handler.EnqueueRequestsFromMapFunc(func(context.Context, client.Object) []ctrl.Request { return state.Requests(c.Presets.All()) })
 	b := ctrl.NewControllerManagedBy(manager).Named("preset").
 		WithOptions(controller.Options{MaxConcurrentReconciles: 4}).
 		Watches(&v1.PodPreset{}, &handler.EnqueueRequestForObject{}).
 		Watches(&v1.ClusterPodPreset{}, &handler.EnqueueRequestForObject{}).
-		Watches(&admissionv1.MutatingWebhookConfiguration{}, wakeAll).
-		Watches(namespaces.Metadata(), wake(func(ns client.Object) []*preset.Preset { return c.Catalog.Near(ns.GetName()) }), relabelled).
-		WatchesRawSource(c.Catalog.Source(c.affectedBy)).
-		WatchesRawSource(c.Census.Source())
-	for _, kind := range owners.Watched {
-		b = b.Watches(owners.Metadata(kind), wake(c.selectingByOwnerLabels), relabelled)
-	}
-	if c.Halts != nil {
-		b = b.Watches(&corev1.ConfigMap{}, wakeAll, builder.WithPredicates(repair.HaltsChanged))
+		Watches(&admissionv1.MutatingWebhookConfiguration{}, all).
+		WatchesRawSource(c.Coverage.Counted(func(queue state.Queue, key types.NamespacedName) { queue.Add(ctrl.Request{NamespacedName: key}) }))
+	if c.Ledger != nil {
+		b = b.Watches(&corev1.ConfigMap{}, all, builder.WithPredicates(predicate.Funcs{UpdateFunc: haltsMayDiffer}))
 	}
 	return b.Complete(c)
 }
 
-func requests(presets []*preset.Preset) []ctrl.Request {
-	requests := make([]ctrl.Request, len(presets))
-	for i, p := range presets {
-		requests[i].NamespacedName = p.Key()
-	}
-	return requests
-}
-
-// affectedBy returns a changed preset and those whose conflicts it may have changed.
-func (c *Controller) affectedBy(changed types.NamespacedName) []ctrl.Request {
-	others := c.Catalog.Near(changed.Namespace)
-	if changed.Namespace == "" {
-		others = c.Catalog.All()
-	}
-	return append(requests(others), ctrl.Request{NamespacedName: changed})
-}
-
-func (c *Controller) selectingByOwnerLabels(owner client.Object) []*preset.Preset {
-	return slices.DeleteFunc(c.Catalog.Near(owner.GetNamespace()), func(p *preset.Preset) bool {
-		return p.Spec.Owner == nil || p.Spec.Owner.Selector == nil
-	})
+// haltsMayDiffer passes over the many changes to the ledger that cannot matter to a status.
+func haltsMayDiffer(change event.UpdateEvent) bool {
+	before, _ := change.ObjectOld.(*corev1.ConfigMap)
+	after, _ := change.ObjectNew.(*corev1.ConfigMap)
+	return !ledger.IsClear(before) || !ledger.IsClear(after)
 }
 
 // Reconcile writes a preset's status, if it has changed.
 func (c *Controller) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
 	object := preset.Blank(request.NamespacedName)
-	if err := c.Client.Get(ctx, request.NamespacedName, object); apierrors.IsNotFound(err) {
-		c.Census.Forget(request.NamespacedName)
-		publishCounts(request.NamespacedName, nil)
-		return ctrl.Result{}, nil
-	} else if err != nil || object.GetDeletionTimestamp() != nil {
+	if err := c.Client.Get(ctx, request.NamespacedName, object); err != nil || object.GetDeletionTimestamp() != nil {
+		return ctrl.Result{}, client.IgnoreNotFound(err)
+	}
+	seen, err := c.observe(ctx, object)
+	if err != nil || seen == nil {
 		return ctrl.Result{}, err
 	}
-	status := object.PresetStatus()
-	stored := status.DeepCopy()
-
-	p, known := c.inForce(ctx, object)
-	if !known {
-		return ctrl.Result{}, nil
+	var events []publish.Event
+	if seen.invalid != nil {
+		about := publish.About(v1.GroupVersion.WithKind(preset.IDOf(object).Kind()), object)
+		events = append(events, publish.Event{About: about, Type: corev1.EventTypeWarning, Reason: v1.ReasonInvalid, Action: "Validate", Note: seen.invalid.Error()})
 	}
-	var count state.Census
-	status.Pods = nil
-	if p == nil {
-		c.Census.Forget(request.NamespacedName)
-	} else {
-		var err error
-		if count, err = c.Census.Take(ctx, p); err != nil {
-			return ctrl.Result{}, err
-		}
-		if err := c.setReady(ctx, object, p, count); err != nil {
-			return ctrl.Result{}, err
-		}
-		status.Pods = &count.Counts
-	}
-	publishCounts(request.NamespacedName, status.Pods)
-	result := ctrl.Result{RequeueAfter: c.setConflicts(ctx, object, count)}
-	if count.Partial {
-		result.RequeueAfter = time.Second
-	} else if count.Doubt != "" {
-		// Nothing tells us when the permission is granted.
-		result.RequeueAfter = owners.RememberFor
-	}
-
-	c.setRepairHalted(ctx, object, p)
-	if request.Namespace == "" {
-		status.ExemptNamespaces = c.Catalog.Exempt()
-	}
-	status.ObservedGeneration = object.GetGeneration()
-	if equality.Semantic.DeepEqual(stored, status) {
-		return result, nil
-	}
-	// After a conflict the cache is behind, and will wake us when it catches up.
-	if err := c.Client.Status().Update(ctx, object); !apierrors.IsConflict(err) && client.IgnoreNotFound(err) != nil {
+	writer, now := c.Publisher.Status(object), c.Clock.Now()
+	status, next := statusOf(object, seen, now)
+	*object.PresetStatus() = status
+	// After a conflict the cache lags, and its next change brings us back.
+	if err := writer.Write(ctx, events...); err != nil && !publish.IsStale(err) {
 		return ctrl.Result{}, err
 	}
-	return result, nil
+	return requeue.Result(next, now), nil
+}
+
+// observe returns nil while this generation has yet to be counted. The count brings us back.
+func (c *Controller) observe(ctx context.Context, object v1.Preset) (*observed, error) {
+	seen := &observed{exempt: c.Presets.Exempt()}
+	reason := checkedAs(object)
+	if c.Presets.IsExempt(object.GetNamespace()) || reason == v1.ReasonInvalid {
+		return seen, nil
+	}
+	p := c.Presets.Get(client.ObjectKeyFromObject(object))
+	if p != nil && (!p.Is(object) || c.Coverage.Of(p) == nil) {
+		return nil, nil
+	}
+	// The webhook that guards presets fails open, so each generation is checked here too.
+	if p == nil || reason == "" {
+		if _, err := c.Validator.Validate(ctx, object); apierrors.IsInvalid(err) {
+			seen.invalid = err
+			return seen, nil
+		} else if err != nil {
+			ctrl.LoggerFrom(ctx).Error(err, "Taking the preset for valid")
+		}
+	}
+	if p != nil {
+		seen.coverage = c.Coverage.Of(p)
+	}
+	if seen.coverage == nil {
+		return nil, nil
+	}
+	if c.Ledger != nil {
+		stored, err := c.Ledger.Read(ctx)
+		seen.repair, seen.ledgerErr = true, err
+		if err == nil {
+			seen.halts = stored.Halts(p)
+		}
+	}
+	var err error
+	seen.registered, err = c.Registered(ctx, p)
+	return seen, err
 }

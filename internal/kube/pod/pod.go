@@ -25,6 +25,8 @@ type Pod struct {
 	// Symptoms is as much of the pod as diagnosis reads, or nil if nothing is wrong with it.
 	Symptoms *corev1.Pod
 
+	// Digest stands for the spec in the operator's cache. coverage.Slim sets it.
+	Digest uint64
 	// template keeps the shared metadata on offer to other pods.
 	template *template
 }

@@ -1,5 +1,4 @@
-// Package presets finds out how pods stand with their presets, with a user's own credentials. Unlike the operator's
-// census, it judges every pod by its spec.
+// Package presets finds out which pods have their presets, with a user's own credentials.
 package presets
 
 import (
@@ -18,6 +17,7 @@ import (
 	"github.com/podsteward/podsteward/internal/cluster/list"
 	kubepod "github.com/podsteward/podsteward/internal/kube/pod"
 	"github.com/podsteward/podsteward/internal/preset"
+	"github.com/podsteward/podsteward/internal/preset/coverage"
 )
 
 // Report is the output of podsteward presets. Its JSON is a public format.
@@ -39,6 +39,8 @@ type Preset struct {
 	RepairHalted string       `json:"repairHalted,omitempty"`
 	Pods         v1.PodCounts `json:"pods"`
 	NotCurrent   []Pod        `json:"behind"`
+
+	coverage coverage.Result
 }
 
 // Pod is a pod that is not current.
@@ -51,24 +53,27 @@ type Pod struct {
 	Conflicts []string        `json:"conflicts,omitempty"`
 }
 
-type surveyor struct {
+type lister struct {
 	Report
 	reader  client.Reader
 	catalog *catalog.Catalog
 	byKey   map[types.NamespacedName]*Preset
 }
 
-// List surveys one namespace, or all for "".
+// List looks at one namespace, or all for "".
 func List(ctx context.Context, reader client.Reader, namespace string) (Report, error) {
-	s := &surveyor{reader: reader, byKey: map[types.NamespacedName]*Preset{}, Report: Report{Items: []*Preset{}}}
+	s := &lister{reader: reader, byKey: map[types.NamespacedName]*Preset{}, Report: Report{Items: []*Preset{}}}
 	if err := s.loadPresets(ctx, namespace); err != nil || len(s.Items) == 0 {
 		return s.Report, err
 	}
 	err := list.Each(ctx, reader, &corev1.PodList{}, func(pod *corev1.Pod) error { return s.count(ctx, pod) }, client.InNamespace(namespace))
+	for _, item := range s.Items {
+		s.summarize(ctx, item)
+	}
 	return s.Report, err
 }
 
-func (s *surveyor) loadPresets(ctx context.Context, namespace string) error {
+func (s *lister) loadPresets(ctx context.Context, namespace string) error {
 	loaded, err := catalog.Load(ctx, s.reader, namespace)
 	if err != nil {
 		return err
@@ -89,7 +94,7 @@ func (s *surveyor) loadPresets(ctx context.Context, namespace string) error {
 	return nil
 }
 
-func (s *surveyor) add(object v1.Preset) {
+func (s *lister) add(object v1.Preset) {
 	spec := object.PresetSpec()
 	item := &Preset{
 		Kind: preset.IDOf(object).Kind(), Namespace: object.GetNamespace(), Name: object.GetName(),
@@ -101,7 +106,7 @@ func (s *surveyor) add(object v1.Preset) {
 	s.Items, s.byKey[client.ObjectKeyFromObject(object)] = append(s.Items, item), item
 }
 
-func (s *surveyor) count(ctx context.Context, pod *corev1.Pod) error {
+func (s *lister) count(ctx context.Context, pod *corev1.Pod) error {
 	slim := kubepod.Slim(pod)
 	if !slim.Active() {
 		return nil
@@ -111,26 +116,31 @@ func (s *surveyor) count(ctx context.Context, pod *corev1.Pod) error {
 		return client.IgnoreNotFound(err)
 	}
 	for _, p := range presets {
-		if doubt := p.UnknownOwner(&pod.ObjectMeta, around); doubt != nil {
-			s.warn(fmt.Sprintf("pods that %s may select in %s are left out, because %v", p.ID.Describe(), pod.Namespace, doubt))
+		if unknown := p.UnknownOwner(&pod.ObjectMeta, around); unknown != nil {
+			s.warn(fmt.Sprintf("pods that %s may select in %s are left out, because %v", p.ID.Describe(), pod.Namespace, unknown))
 		}
 	}
 	for _, verdict := range preset.Judge(pod, presets, around) {
-		item := s.byKey[verdict.Preset.Key()]
-		if item == nil {
-			continue
-		}
-		if verdict.State.Count(&item.Pods); verdict.State != preset.Current {
-			item.NotCurrent = append(item.NotCurrent, Pod{
-				Namespace: pod.Namespace, Name: pod.Name, Workload: s.catalog.Owners.Of(ctx, &pod.ObjectMeta).WorkloadName(&pod.ObjectMeta),
-				State: verdict.State, Ready: slim.Health.Ready, Conflicts: verdict.Conflicts.Messages(),
-			})
+		if item := s.byKey[verdict.Preset.Key()]; item != nil {
+			item.coverage.Add(slim, verdict)
 		}
 	}
 	return nil
 }
 
-func (s *surveyor) warn(warning string) {
+func (s *lister) summarize(ctx context.Context, item *Preset) {
+	for _, pod := range item.coverage.Pods {
+		if pod.State != preset.Current {
+			item.NotCurrent = append(item.NotCurrent, Pod{
+				Namespace: pod.Namespace, Name: pod.Name, Workload: s.catalog.Owners.Of(ctx, &pod.ObjectMeta).WorkloadName(&pod.ObjectMeta),
+				State: pod.State, Ready: pod.Health.Ready, Conflicts: pod.Conflicts.Messages(),
+			})
+		}
+	}
+	item.Pods, item.coverage = item.coverage.Counts, coverage.Result{}
+}
+
+func (s *lister) warn(warning string) {
 	if !slices.Contains(s.Warnings, warning) {
 		s.Warnings = append(s.Warnings, warning)
 	}

@@ -6681,8 +6681,8 @@ spec:
               reason: FieldValueRequired
               rule: '!has(self.required) || !self.required || has(self.selector)'
           status:
-            description: Status says whether the preset is in force, and how its pods
-              stand.
+            description: Status says whether the preset is in force, and how many
+              of its pods have it.
             properties:
               conditions:
                 description: Conditions are the preset's standard conditions.

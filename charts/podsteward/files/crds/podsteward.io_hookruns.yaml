@@ -459,7 +459,7 @@ spec:
                       description: HookPhase is how far a run has come.
                       type: string
                     state:
-                      description: StepState is how a step stands.
+                      description: StepState is the state of a step.
                       type: string
                     timeout:
                       default: 10m

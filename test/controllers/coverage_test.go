@@ -12,17 +12,17 @@ import (
 	"github.com/podsteward/podsteward/test/kube"
 )
 
-func TestSurveyAgreesWithTheStatus(t *testing.T) {
+func TestPresetsCommandAgreesWithTheStatus(t *testing.T) {
 	startOperator(t)
-	ns := cluster.NewNamespace(t, "survey=yes")
+	ns := cluster.NewNamespace(t, "shared=yes")
 	a := newApp(t, ns, "Deployment", "web", ready, succeeded)
 	ns.Apply(podManifest("name: own", "env: [{name: A, value: own}]"))
 	ns.Preset("p", "selector: {}, env: [{name: A, value: old}]")
 	outdated := a.addPod(ready)
 	ns.Preset("p", "selector: {}, "+envA)
 	a.addPod(ready)
-	ns.Preset("cluster/shared", `namespaceSelector: {matchLabels: {survey: "yes"}}, owner: {kind: Deployment}, labels: {a: b}`)
-	ns.Preset("cluster/elsewhere", `namespaceSelector: {matchLabels: {survey: "no"}}, selector: {}, labels: {a: b}`)
+	ns.Preset("cluster/shared", `namespaceSelector: {matchLabels: {shared: "yes"}}, owner: {kind: Deployment}, labels: {a: b}`)
+	ns.Preset("cluster/elsewhere", `namespaceSelector: {matchLabels: {shared: "no"}}, selector: {}, labels: {a: b}`)
 	counts := v1.PodCounts{Current: 1, Missed: 1, Outdated: 1, Conflicting: 1}
 	ns.AwaitCounts("p", counts)
 
@@ -63,6 +63,32 @@ func TestUnchangedWorldCausesNoWrites(t *testing.T) {
 
 	stop()
 	startOperator(t)
-	awaitSweep(t)
+	awaitRepairPass(t)
 	require.Equal(t, before, versions())
+}
+
+func TestAStampWithoutTheContentCountsAsMissed(t *testing.T) {
+	stop := startOperator(t)
+	ns := cluster.NewNamespace(t)
+	ns.Preset("p", "selector: {}, labels: {team: shop}, "+envA)
+	a := newApp(t, ns, "ReplicaSet", "web", ready, ready)
+	ns.AwaitCounts("p", v1.PodCounts{Current: 2})
+	agree := func(counts v1.PodCounts) {
+		t.Helper()
+		result, err := presets.List(t.Context(), cluster, ns.Name)
+		require.NoError(t, err)
+		require.Equal(t, counts, result.Items[0].Pods)
+		ns.AwaitCounts("p", counts)
+	}
+
+	// This one has all the metadata of its siblings.
+	stop()
+	stamp := a.pods()[0].Annotations[v1.PresetsAnnotation]
+	sibling := a.pods()[0]
+	ns.Apply(podManifest(`labels: {app: web, team: shop}, annotations: {`+v1.PresetsAnnotation+`: "`+stamp+`"}, `+ownedBy(a.owner), ""))
+	startOperator(t)
+	agree(v1.PodCounts{Current: 2, Missed: 1})
+
+	require.NoError(t, cluster.Patch(t.Context(), &sibling, mergePatch(t, "metadata: {labels: {team: null}}")))
+	agree(v1.PodCounts{Current: 1, Missed: 2})
 }

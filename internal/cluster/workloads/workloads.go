@@ -1,0 +1,60 @@
+// Package workloads reads pods and their controllers whole, and replaces pods.
+package workloads
+
+import (
+	"context"
+	"fmt"
+
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/podsteward/podsteward/internal/kube/owner"
+	kubepod "github.com/podsteward/podsteward/internal/kube/pod"
+	"github.com/podsteward/podsteward/internal/kube/workload"
+)
+
+var blanks = map[schema.GroupKind]client.Object{
+	workload.Deployment.GroupKind():            &appsv1.Deployment{},
+	workload.ReplicaSet.GroupKind():            &appsv1.ReplicaSet{},
+	workload.StatefulSet.GroupKind():           &appsv1.StatefulSet{},
+	workload.DaemonSet.GroupKind():             &appsv1.DaemonSet{},
+	workload.Job.GroupKind():                   &batchv1.Job{},
+	workload.ReplicationController.GroupKind(): &corev1.ReplicationController{},
+}
+
+// Get returns a workload of a built-in kind. The error is owner.ErrGone if it has gone or is being deleted.
+func Get(ctx context.Context, from client.Reader, ref corev1.ObjectReference) (client.Object, error) {
+	blank, known := blanks[ref.GroupVersionKind().GroupKind()]
+	if !known {
+		return nil, fmt.Errorf("%s is not a kind of workload that can be read", ref.Kind)
+	}
+	object, _ := blank.DeepCopyObject().(client.Object)
+	return object, get(ctx, from, client.ObjectKey{Namespace: ref.Namespace, Name: ref.Name}, ref.UID, object)
+}
+
+// GetController is Get for the controller of a pod that has one.
+func GetController(ctx context.Context, from client.Reader, pod metav1.Object) (client.Object, error) {
+	ref := metav1.GetControllerOfNoCopy(pod)
+	return Get(ctx, from, corev1.ObjectReference{APIVersion: ref.APIVersion, Kind: ref.Kind, Namespace: pod.GetNamespace(), Name: ref.Name, UID: ref.UID})
+}
+
+// GetPod is Get for the whole of a cached pod.
+func GetPod(ctx context.Context, from client.Reader, cached *kubepod.Pod) (*corev1.Pod, error) {
+	pod := &corev1.Pod{}
+	return pod, get(ctx, from, client.ObjectKey{Namespace: cached.Namespace, Name: cached.Name}, cached.UID, pod)
+}
+
+func get(ctx context.Context, from client.Reader, key client.ObjectKey, uid types.UID, into client.Object) error {
+	if err := from.Get(ctx, key, into); client.IgnoreNotFound(err) != nil {
+		return err
+	}
+	if into.GetUID() != uid || into.GetDeletionTimestamp() != nil {
+		return owner.ErrGone
+	}
+	return nil
+}

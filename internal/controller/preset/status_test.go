@@ -1,0 +1,76 @@
+package preset
+
+import (
+	"cmp"
+	"io"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	v1 "github.com/podsteward/podsteward/api/v1"
+	kubepod "github.com/podsteward/podsteward/internal/kube/pod"
+	"github.com/podsteward/podsteward/internal/preset"
+	"github.com/podsteward/podsteward/internal/preset/coverage"
+)
+
+func TestStatusOf(t *testing.T) {
+	now := time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
+	counted := &coverage.Result{Counts: v1.PodCounts{Current: 1}}
+	pod := coverage.Pod{
+		Pod: &kubepod.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: "shop"}}, Workload: "Job/a",
+		Verdict: preset.Verdict{Conflicts: preset.Conflicts{{Preset: "p", Field: "f", Resolution: preset.Kept}}},
+	}
+	refusal := func(generation int64, age time.Duration) v1.PresetStatus {
+		return v1.PresetStatus{LastRefusal: &v1.Refusal{Generation: generation, Time: metav1.NewTime(now.Add(-age)), Message: "no"}}
+	}
+	invalid := v1.PresetStatus{Pods: &counted.Counts, Conditions: []metav1.Condition{
+		{Type: v1.ConditionReady, Status: metav1.ConditionFalse, Reason: v1.ReasonInvalid, Message: "as before", ObservedGeneration: 2},
+		{Type: v1.ConditionRepairHalted, Reason: v1.ReasonNotHalted},
+	}}
+	active := observed{coverage: counted, registered: true}
+
+	for name, c := range map[string]struct {
+		stored           v1.PresetStatus
+		seen             observed
+		reasons, message string
+		next             time.Duration
+	}{
+		"in force":       {seen: active, reasons: "+Active -NoConflicts"},
+		"exempt":         {seen: observed{exempt: []string{"shop"}}, reasons: "-NamespaceExempt -NoConflicts", message: "stays out of namespace shop"},
+		"invalid":        {seen: observed{invalid: io.EOF}, reasons: "-Invalid -NoConflicts", message: "EOF"},
+		"invalid before": {stored: invalid, reasons: "-Invalid -NoConflicts", message: "as before"},
+		"not registered": {seen: observed{coverage: counted}, reasons: "-NotRegistered -NoConflicts"},
+		"unknown owner":  {seen: observed{coverage: &coverage.Result{UnknownOwner: "x"}, registered: true}, reasons: "-OwnerUnreadable -NoConflicts", message: "left out: x"},
+		"conflicts": {
+			seen: observed{coverage: &coverage.Result{Pods: []coverage.Pod{pod, pod}}, registered: true}, reasons: "+Active +PodsConflict",
+			message: "2 pods have conflicts, such as those of Job/a in shop: PodPreset p conflicts with the pod on f",
+		},
+		"a recent refusal":       {stored: refusal(2, time.Minute), seen: active, reasons: "+Active +PodRefused", next: 59 * time.Minute},
+		"an old one":             {stored: refusal(2, time.Hour), seen: active, reasons: "+Active -NoConflicts"},
+		"one of an earlier spec": {stored: refusal(1, time.Minute), seen: active, reasons: "+Active -NoConflicts"},
+		"repair goes on":         {seen: observed{coverage: counted, repair: true}, reasons: "-NotRegistered -NoConflicts -NotHalted"},
+		"repair has halted":      {seen: observed{coverage: counted, repair: true, halts: []string{"a", "b"}}, reasons: "-NotRegistered -NoConflicts +ReplacementMissed", message: "2 workloads, such as a"},
+		"the ledger is damaged":  {seen: observed{coverage: counted, repair: true, ledgerErr: io.EOF}, reasons: "-NotRegistered -NoConflicts +LedgerUnreadable"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			object := &v1.PodPreset{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Generation: 2}, Status: c.stored}
+			status, next := statusOf(object, &c.seen, now)
+			var reasons, messages []string
+			for _, condition := range status.Conditions {
+				reasons = append(reasons, map[metav1.ConditionStatus]string{"True": "+", "False": "-"}[condition.Status]+condition.Reason)
+				messages = append(messages, condition.Message)
+			}
+			require.Equal(t, c.reasons, strings.Join(reasons, " "))
+			require.Contains(t, strings.Join(messages, "\n"), c.message)
+			require.Equal(t, c.seen.coverage != nil, status.Pods != nil)
+			require.Equal(t, c.next, cmp.Or(next, now).Sub(now))
+
+			object.Status = status
+			again, _ := statusOf(object, &c.seen, now.Add(time.Second))
+			require.Equal(t, status, again, "an unchanged world changes nothing")
+		})
+	}
+}

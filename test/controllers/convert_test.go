@@ -29,7 +29,7 @@ func TestConvertedObjectsAreAccepted(t *testing.T) {
 		}
 	}
 	var objects []manifest.Object
-	_, err := manifest.Read([]string{cmp.Or(os.Getenv("FOREIGN_MANIFESTS"), folder)}, nil, func(object *manifest.Object) { objects = append(objects, *object) })
+	_, err = manifest.Read([]string{cmp.Or(os.Getenv("FOREIGN_MANIFESTS"), folder)}, nil, func(object *manifest.Object) { objects = append(objects, *object) })
 	require.NoError(t, err)
 	result, err := convert.Convert(objects, options)
 	require.NoError(t, err)

@@ -63,7 +63,7 @@ func workloadOf(kind schema.GroupVersionKind, name string, p *preset.Preset, pod
 }
 
 // addPod takes nil for a pod that is current.
-func addPod(w *Workload, name string, created time.Time, health kubepod.Health, missed *preset.Preset) *kubepod.Pod {
+func addPod(w *Workload, name string, created time.Time, health kubepod.Health, missed *preset.Preset) {
 	ancestors := owner.Ancestors{{OwnerReference: controllerRef(w.Ref.GroupVersionKind(), w.Ref.Name), Controls: true}}
 	if w.Ref.Kind == "Deployment" {
 		ancestors = slices.Insert(ancestors, 0, owner.Ancestor{OwnerReference: controllerRef(workload.ReplicaSet, w.Ref.Name+"-set"), Controls: true})
@@ -78,7 +78,6 @@ func addPod(w *Workload, name string, created time.Time, health kubepod.Health, 
 	} else {
 		w.OutOfDate = append(w.OutOfDate, Candidate{Pod: pod, Ancestors: ancestors, Verdicts: []preset.Verdict{{Preset: missed, State: preset.Missed}}})
 	}
-	return pod
 }
 
 func emptyLedger() *Ledger { return &Ledger{Workloads: map[types.UID]Record{}} }

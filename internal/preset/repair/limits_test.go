@@ -42,7 +42,7 @@ type world struct {
 
 func newWorld(t *testing.T, seed uint64) *world {
 	w := &world{
-		T: t, Rand: rand.New(rand.NewPCG(seed, 0)), Limits: limits, now: now,
+		T: t, Rand: rand.New(rand.NewPCG(seed, 0)), Limits: limits, now: now, //nolint:gosec // A run must be repeatable.
 		acted: map[*Workload]time.Time{}, rolled: map[*Workload]time.Time{}, short: map[*Workload]bool{},
 	}
 	w.PodsPerMinute, w.ConcurrentRollouts, w.OwnerInterval = 1+w.IntN(5), 1+w.IntN(2), time.Duration(1+w.IntN(90))*time.Second

@@ -19,7 +19,7 @@ import (
 )
 
 func checksCommand() *cobra.Command {
-	cluster := newConnection()
+	from := newSource()
 	var format outputFormat
 	cmd := &cobra.Command{
 		Use:   "checks [-A] [-o json]",
@@ -29,29 +29,25 @@ func checksCommand() *cobra.Command {
   # The errors of all checks that fail
   podsteward checks -A -o json | jq -r '.items[] | select(.healthy == "False") | .message'`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			reader, namespace, err := cluster.open()
-			if err != nil {
-				return err
-			}
-			now, checks := cluster.clock.Now(), []check.Summary{}
-			err = list.Each(cmd.Context(), reader, &v1.SyntheticCheckList{}, func(c *v1.SyntheticCheck) error {
+		RunE: from.run(func(cmd *cobra.Command, _ []string, cluster opened) error {
+			now, checks := from.clock.Now(), []check.Summary{}
+			err := list.Each(cmd.Context(), cluster.Reader, &v1.SyntheticCheckList{}, func(c *v1.SyntheticCheck) error {
 				checks = append(checks, check.Summarize(c, now))
 				return nil
-			}, client.InNamespace(namespace))
+			}, client.InNamespace(cluster.namespace))
 			switch {
 			case err != nil:
 			case format != "":
 				err = printAs(cmd.OutOrStdout(), format, items[check.Summary]{Items: checks})
 			case len(checks) == 0:
-				_, err = fmt.Fprintf(cmd.ErrOrStderr(), "No checks found in %s.\n", cmp.Or(namespace, "any namespace"))
+				_, err = fmt.Fprintf(cmd.ErrOrStderr(), "No checks found in %s.\n", cmp.Or(cluster.namespace, "any namespace"))
 			default:
 				_, err = cmd.OutOrStdout().Write(checkTable(checks, now))
 			}
 			return err
-		},
+		}),
 	}
-	cluster.addFlags(cmd.Flags())
+	from.connection.addFlags(cmd.Flags())
 	cmd.Flags().VarP(&format, "output", "o", "Print json or yaml, with each check's runs")
 	cmd.AddCommand(checksRunCommand())
 	return cmd

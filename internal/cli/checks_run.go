@@ -27,7 +27,7 @@ const (
 )
 
 func checksRunCommand() *cobra.Command {
-	cluster := newConnection()
+	from := newSource()
 	var format outputFormat
 	cmd := &cobra.Command{
 		Use:   "run NAME",
@@ -38,30 +38,22 @@ ends first, and does not count.
 The exit status is 0 if the run passed, 1 if it failed, and 2 if the command failed.`,
 		Example: `  podsteward checks run smoke -n shop && ./promote`,
 		Args:    oneArg("the name of a check"),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			c, namespace, err := cluster.open()
-			if err != nil {
-				return err
-			}
+		RunE: from.run(func(cmd *cobra.Command, args []string, cluster opened) error {
 			object := &v1.SyntheticCheck{}
-			object.Namespace, object.Name = namespace, path.Base(args[0])
-			request := fmt.Sprintf(`{"metadata": {"annotations": {%q: %q}}}`, v1.RunRequestAnnotation, cluster.clock.Now().UTC().Format(time.RFC3339Nano))
-			if err := c.Patch(cmd.Context(), object, client.RawPatch(types.MergePatchType, []byte(request))); err != nil {
+			object.Namespace, object.Name = cluster.namespace, path.Base(args[0])
+			request := fmt.Sprintf(`{"metadata": {"annotations": {%q: %q}}}`, v1.RunRequestAnnotation, from.clock.Now().UTC().Format(time.RFC3339Nano))
+			if err := cluster.client.Patch(cmd.Context(), object, client.RawPatch(types.MergePatchType, []byte(request))); err != nil {
 				return err
 			}
-			run, err := awaitRun(cmd.Context(), c, cluster.clock, object, &progress{out: cmd.ErrOrStderr()})
+			run, err := awaitRun(cmd.Context(), cluster.Reader, from.clock, object, &progress{out: cmd.ErrOrStderr()})
 			if err != nil {
 				return err
 			}
-			if format != "" {
-				err = printAs(cmd.OutOrStdout(), format, run)
-			} else {
-				printRun(cmd.OutOrStdout(), object.Name, run)
-			}
+			err = printResult(cmd.OutOrStdout(), format, run, func(out io.Writer) { printRun(out, object.Name, run) })
 			return cmp.Or(err, findingsIf(run.Result != v1.RunPassed))
-		},
+		}),
 	}
-	cluster.config.AddFlags(cmd.Flags())
+	from.config.AddFlags(cmd.Flags())
 	cmd.Flags().VarP(&format, "output", "o", "Print the run as json or yaml")
 	return cmd
 }
@@ -94,7 +86,7 @@ func awaitRun(ctx context.Context, from client.Reader, clock clock.PassiveClock,
 		default:
 			var pod corev1.Pod
 			state := "started"
-			if from.Get(ctx, client.ObjectKey{Namespace: c.Namespace, Name: active.Pod}, &pod) == nil {
+			if err := from.Get(ctx, client.ObjectKey{Namespace: c.Namespace, Name: active.Pod}, &pod); err == nil {
 				state = string(pod.Status.Phase)
 			}
 			p.say(fmt.Sprintf("Run %d, pod %s: %s", active.Number, active.Pod, state))

@@ -71,10 +71,11 @@ func names(kind schema.GroupVersionKind, prefix string) cobra.CompletionFunc {
 		list := &metav1.PartialObjectMetadataList{}
 		list.SetGroupVersionKind(kind)
 		// Without a cluster there is nothing to offer.
-		if c, namespace, err := connectionOf(cmd).open(); err == nil && c.List(ctx, list, client.InNamespace(namespace), client.Limit(500)) == nil {
-			for i := range list.Items {
-				names = append(names, prefix+list.Items[i].Name)
-			}
+		if cluster, err := connectionOf(cmd).open(); err == nil {
+			_ = cluster.List(ctx, list, client.InNamespace(cluster.namespace), client.Limit(500))
+		}
+		for i := range list.Items {
+			names = append(names, prefix+list.Items[i].Name)
 		}
 		return names, cobra.ShellCompDirectiveNoFileComp
 	}

@@ -44,28 +44,26 @@ func (c *connection) addFlags(flags *pflag.FlagSet) {
 	c.config.AddFlags(flags)
 }
 
-// open returns a client, and the namespace to look in: "" for all.
-func (c *connection) open() (cluster client.Client, namespace string, err error) {
+func (c *connection) open() (o opened, err error) {
 	log.SetLogger(logr.Discard())
 	config, err := c.config.ToRESTConfig()
 	if err != nil {
-		return nil, "", err
+		return o, err
 	}
 	if !c.allNamespaces {
-		if namespace, _, err = c.config.ToRawKubeConfigLoader().Namespace(); err != nil {
-			return nil, "", err
+		if o.namespace, _, err = c.config.ToRawKubeConfigLoader().Namespace(); err != nil {
+			return o, err
 		}
 	}
-	cluster, err = client.New(config, client.Options{Scheme: scheme.New()})
-	return cluster, namespace, err
-}
-
-func (c *connection) clientset() (*kubernetes.Clientset, error) {
-	config, err := c.config.ToRESTConfig()
-	if err != nil {
-		return nil, err
+	if o.client, err = client.New(config, client.Options{Scheme: scheme.New()}); err != nil {
+		return o, err
 	}
-	return kubernetes.NewForConfig(config)
+	clients, err := kubernetes.NewForConfig(config)
+	if err != nil {
+		return o, err
+	}
+	o.Reader, o.core, o.discovery, o.kindOf = o.client, clients.CoreV1(), clients.Discovery(), c.kindOf
+	return o, nil
 }
 
 // kindOf reads a type as kubectl does.

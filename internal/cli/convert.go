@@ -116,24 +116,24 @@ func printObjects(out io.Writer, format outputFormat, objects []*unstructured.Un
 }
 
 // readForeign lists the kinds that are converted and, if there are DeploymentConfigs, those that may count on them.
-func readForeign(cmd *cobra.Command, cluster *connection) (objects []manifest.Object, err error) {
-	c, namespace, err := cluster.open()
+func readForeign(cmd *cobra.Command, from *connection) (objects []manifest.Object, err error) {
+	cluster, err := from.open()
 	if err != nil {
 		return nil, err
 	}
 	read := func(ctx context.Context, kinds []schema.GroupKind) error {
 		for _, kind := range kinds {
-			mapping, err := c.RESTMapper().RESTMapping(kind)
+			mapping, err := cluster.client.RESTMapper().RESTMapping(kind)
 			if err == nil {
 				items := &unstructured.UnstructuredList{}
 				items.SetGroupVersionKind(mapping.GroupVersionKind.GroupVersion().WithKind(kind.Kind + "List"))
-				err = list.Each(ctx, c, items, func(object *unstructured.Unstructured) error {
+				err = list.Each(ctx, cluster.Reader, items, func(object *unstructured.Unstructured) error {
 					encoded, err := object.MarshalJSON()
 					if err == nil {
 						objects, err = manifest.Append(objects, manifest.Position{File: "namespace " + object.GetNamespace()}, encoded)
 					}
 					return err
-				}, client.InNamespace(namespace))
+				}, client.InNamespace(cluster.namespace))
 			}
 			if apierrors.IsForbidden(err) {
 				printMessage(cmd.ErrOrStderr(), "warning", "you may not list "+kind.String()+", so those are left out")

@@ -36,7 +36,7 @@ func hooksCommand() *cobra.Command {
 
 // A deployment is the one that a hooks command is about.
 type deployment struct {
-	client.Client
+	opened
 	key client.ObjectKey
 }
 
@@ -49,11 +49,11 @@ func deploymentCommand(cluster *connection, cmd *cobra.Command, run func(*cobra.
 		if name == "" || len(parts) > 2 || (len(parts) == 2 && kind != "deploy" && !goesBy(workload.Deployment, kind)) {
 			return errors.New("name one Deployment, as in deploy/web")
 		}
-		c, namespace, err := cluster.open()
+		o, err := cluster.open()
 		if err != nil {
 			return err
 		}
-		return run(cmd, deployment{c, client.ObjectKey{Namespace: namespace, Name: name}})
+		return run(cmd, deployment{o, client.ObjectKey{Namespace: o.namespace, Name: name}})
 	}
 	return cmd
 }
@@ -95,7 +95,7 @@ func steerCommand(verb hook.Verb, short, long string) *cobra.Command {
 			}
 			next := r.Deployment.Restore(steering.Restore)
 			next.Annotations = labels.Merge(next.Annotations, steering.Annotations)
-			if err := d.Patch(cmd.Context(), next, client.MergeFromWithOptions(r.Deployment.Deployment, client.MergeFromWithOptimisticLock{})); err != nil {
+			if err := d.client.Patch(cmd.Context(), next, client.MergeFromWithOptions(r.Deployment.Deployment, client.MergeFromWithOptimisticLock{})); err != nil {
 				return err
 			}
 			_, _ = fmt.Fprintln(cmd.OutOrStdout(), text.Printable(steering.Summary))

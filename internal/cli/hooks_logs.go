@@ -20,7 +20,6 @@ import (
 )
 
 func hooksLogsCommand() *cobra.Command {
-	cluster := newConnection()
 	var only string
 	var follow bool
 	cmd := &cobra.Command{
@@ -30,11 +29,7 @@ func hooksLogsCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&only, "step", "", "Print only the steps with this name")
 	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "Go on printing until the step that is running has ended")
-	return deploymentCommand(cluster, cmd, func(cmd *cobra.Command, d deployment) error {
-		clients, err := cluster.clientset()
-		if err != nil {
-			return err
-		}
+	return deploymentCommand(newConnection(), cmd, func(cmd *cobra.Command, d deployment) error {
 		_, run, err := d.lastRun(cmd.Context())
 		if err != nil {
 			return err
@@ -47,7 +42,7 @@ func hooksLogsCommand() *cobra.Command {
 		for i := range steps {
 			for n, try := range steps[i].Tries {
 				block{out}.title(fmt.Sprintf("== %s, attempt %d, pod %s", hook.Title(&steps[i]), n+1, try.Pod))
-				if err := copyLog(cmd.Context(), out, clients.CoreV1().Pods(run.Namespace), try.Pod, follow); err != nil {
+				if err := copyLog(cmd.Context(), out, d.core.Pods(run.Namespace), try.Pod, follow); err != nil {
 					printMessage(cmd.ErrOrStderr(), "warning", err.Error())
 					block{out}.field("Stored:", try.Log...)
 				}

@@ -69,7 +69,8 @@ func followHooks(ctx context.Context, d deployment, watch bool, p *progress) (ru
 			return false, err
 		}
 		latest := r.Latest()
-		switch run = r.Current(); {
+		run = r.Current()
+		switch {
 		case hook.NameOf(r.Deployment) == "" && followed == "" && (latest == nil || !hook.Blocks(latest)):
 			return false, errNoHooks(r)
 		case run != nil:

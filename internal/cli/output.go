@@ -44,6 +44,15 @@ func printAs[T any](out io.Writer, format outputFormat, value T) error {
 	return err
 }
 
+// printResult prints a value as -o asks, or else in the form that is meant for people.
+func printResult[T any](out io.Writer, format outputFormat, value T, forPeople func(io.Writer)) error {
+	if format != "" {
+		return printAs(out, format, value)
+	}
+	forPeople(out)
+	return nil
+}
+
 // escapeJSON escapes what encoding/json leaves, such as U+009B: a terminal acts on it, and the YAML parser refuses it.
 // That parser cannot read surrogate pairs, and no character above U+FFFF is a control.
 func escapeJSON(encoded []byte) (escaped []byte) {

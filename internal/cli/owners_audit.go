@@ -23,14 +23,8 @@ each faulty one. Objects without a namespace are looked at with -A.
 The exit status is 0 if nothing was found, 1 if something was, and 2 if the command failed.`,
 		Example: `  podsteward owners audit -A
   kubectl get all,events -A -o json | podsteward owners audit -f -`,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := cobra.NoArgs(cmd, from.takeFiles(args)); err != nil {
-				return err
-			}
-			opened, err := from.open(cmd)
-			if err != nil {
-				return err
-			}
+		Args: func(cmd *cobra.Command, args []string) error { return cobra.NoArgs(cmd, from.withoutFiles(args)) },
+		RunE: from.run(func(cmd *cobra.Command, _ []string, opened opened) error {
 			l, err := opened.gather(cmd, opened.namespace)
 			if err != nil {
 				return err
@@ -49,7 +43,7 @@ The exit status is 0 if nothing was found, 1 if something was, and 2 if the comm
 				printAudit(out, audit.Items)
 			}
 			return cmp.Or(err, findingsIf(len(audit.Items) > 0))
-		},
+		}),
 	}
 	from.addFlags(cmd.Flags())
 	cmd.Flags().VarP(&format, "output", "o", "Print json or yaml, with one item for each fault")

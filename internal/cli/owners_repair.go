@@ -27,11 +27,7 @@ The exit status is 0 if no fault is left, 1 if one is, and 2 if the command or a
 		Example: `  podsteward owners repair -n shop
   podsteward owners repair -n shop --apply`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			opened, err := from.open(cmd)
-			if err != nil {
-				return err
-			}
+		RunE: from.run(func(cmd *cobra.Command, _ []string, opened opened) error {
 			l, err := opened.gather(cmd, opened.namespace)
 			if err != nil {
 				return err
@@ -43,16 +39,12 @@ The exit status is 0 if no fault is left, 1 if one is, and 2 if the command or a
 				}
 			}
 			warn(cmd.ErrOrStderr(), l.Warnings)
-			if format != "" {
-				err = printAs(cmd.OutOrStdout(), format, items[*owners.Repair]{Items: plan, Warnings: l.Warnings})
-			} else {
-				printPlan(cmd.OutOrStdout(), plan)
-			}
+			err = printResult(cmd.OutOrStdout(), format, items[*owners.Repair]{Items: plan, Warnings: l.Warnings}, func(out io.Writer) { printPlan(out, plan) })
 			if slices.ContainsFunc(plan, func(r *owners.Repair) bool { return r.Result == owners.Failed }) {
 				return errors.New("some edits failed")
 			}
 			return cmp.Or(err, findingsIf(slices.ContainsFunc(plan, func(r *owners.Repair) bool { return r.Result != owners.Applied || r.Reason != "" })))
-		},
+		}),
 	}
 	from.connection.addFlags(cmd.Flags())
 	cmd.Flags().BoolVar(&apply, "apply", false, "Make the edits")
@@ -62,7 +54,6 @@ The exit status is 0 if no fault is left, 1 if one is, and 2 if the command or a
 }
 
 func printPlan(out io.Writer, plan []*owners.Repair) {
-	last := "No owner reference needs repair."
 	for _, r := range plan {
 		b := block{out}
 		b.title(r.Full() + ": " + string(r.Result))
@@ -75,12 +66,10 @@ func printPlan(out io.Writer, plan []*owners.Repair) {
 			}
 		}
 		b.field("Not done:", r.Reason)
-		last = ""
 	}
-	if slices.ContainsFunc(plan, func(r *owners.Repair) bool { return r.Result == owners.Planned }) {
-		last = "\nNothing was changed. Add --apply to make the planned edits."
-	}
-	if last != "" {
-		_, _ = fmt.Fprintln(out, last)
+	if len(plan) == 0 {
+		_, _ = fmt.Fprintln(out, "No owner reference needs repair.")
+	} else if slices.ContainsFunc(plan, func(r *owners.Repair) bool { return r.Result == owners.Planned }) {
+		_, _ = fmt.Fprintln(out, "\nNothing was changed. Add --apply to make the planned edits.")
 	}
 }

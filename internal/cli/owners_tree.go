@@ -24,15 +24,13 @@ func ownersTreeCommand() *cobra.Command {
 
   # What would go with it, and what would stay?
   podsteward owners tree deploy/web -n shop --if-deleted`,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			args = from.takeFiles(args)
-			if len(args) == 0 {
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(from.withoutFiles(args)) == 0 {
 				return errors.New("name an object, as in deploy/web")
 			}
-			opened, err := from.open(cmd)
-			if err != nil {
-				return err
-			}
+			return nil
+		},
+		RunE: from.run(func(cmd *cobra.Command, args []string, opened opened) error {
 			kind, name, err := opened.target(args)
 			if err != nil {
 				return err
@@ -57,12 +55,8 @@ func ownersTreeCommand() *cobra.Command {
 				tree.IfDeleted = l.Predict(subject)
 			}
 			warn(cmd.ErrOrStderr(), tree.Warnings)
-			if format != "" {
-				return printAs(cmd.OutOrStdout(), format, tree)
-			}
-			printTree(cmd.OutOrStdout(), tree)
-			return nil
-		},
+			return printResult(cmd.OutOrStdout(), format, tree, func(out io.Writer) { printTree(out, tree) })
+		}),
 	}
 	from.addFlags(cmd.Flags())
 	cmd.Flags().BoolVar(&ifDeleted, "if-deleted", false, "Also say what deleting it would do, under each propagation policy")

@@ -13,7 +13,7 @@ import (
 )
 
 func presetsCommand() *cobra.Command {
-	cluster := newConnection()
+	from := newSource()
 	var format outputFormat
 	cmd := &cobra.Command{
 		Use:   "presets [-A] [-o json]",
@@ -25,12 +25,8 @@ or conflict with it. It reads the cluster with your own credentials, and works w
   # The names of all pods that are not current
   podsteward presets -A -o json | jq -r '.items[].behind[] | .namespace + "/" + .name'`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			reader, namespace, err := cluster.open()
-			if err != nil {
-				return err
-			}
-			result, err := presets.List(cmd.Context(), reader, namespace)
+		RunE: from.run(func(cmd *cobra.Command, _ []string, cluster opened) error {
+			result, err := presets.List(cmd.Context(), cluster.Reader, cluster.namespace)
 			if err != nil {
 				return err
 			}
@@ -39,14 +35,14 @@ or conflict with it. It reads the cluster with your own credentials, and works w
 				return printAs(cmd.OutOrStdout(), format, result)
 			}
 			if len(result.Items) == 0 {
-				_, err := fmt.Fprintf(cmd.ErrOrStderr(), "No presets found in %s.\n", cmp.Or(namespace, "any namespace"))
+				_, err := fmt.Fprintf(cmd.ErrOrStderr(), "No presets found in %s.\n", cmp.Or(cluster.namespace, "any namespace"))
 				return err
 			}
 			_, err = cmd.OutOrStdout().Write(presetTables(result))
 			return err
-		},
+		}),
 	}
-	cluster.addFlags(cmd.Flags())
+	from.connection.addFlags(cmd.Flags())
 	cmd.Flags().VarP(&format, "output", "o", "Print json or yaml instead of tables")
 	return cmd
 }

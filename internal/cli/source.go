@@ -30,16 +30,25 @@ func (s *source) addFlags(flags *pflag.FlagSet) {
 	flags.StringSliceVarP(&s.files, "filename", "f", nil, "Read saved objects from files, folders or - for standard input, instead of a cluster")
 }
 
-// takeFiles returns the arguments that are not files. A shell expands -f *.json to one flag and many arguments.
-func (s *source) takeFiles(args []string) []string {
-	return slices.DeleteFunc(args, func(arg string) bool {
-		info, err := os.Stat(arg)
-		isFile := len(s.files) > 0 && err == nil && !info.IsDir()
-		if isFile {
-			s.files = append(s.files, arg)
+// isFile reports whether an argument belongs to -f. A shell expands -f *.json to one flag and many arguments.
+func (s *source) isFile(arg string) bool {
+	info, err := os.Stat(arg)
+	return len(s.files) > 0 && err == nil && !info.IsDir()
+}
+
+func (s *source) withoutFiles(args []string) []string {
+	return slices.DeleteFunc(slices.Clone(args), s.isFile)
+}
+
+// run returns a RunE that opens the source first. The action gets the arguments that are not files.
+func (s *source) run(action func(*cobra.Command, []string, opened) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		o, err := s.open(cmd, args)
+		if err != nil {
+			return err
 		}
-		return isFile
-	})
+		return action(cmd, s.withoutFiles(args), o)
+	}
 }
 
 // opened is a cluster or a dump.
@@ -57,24 +66,17 @@ type opened struct {
 	kindOf func(resource string) (schema.GroupVersionKind, error)
 }
 
-func (s *source) open(cmd *cobra.Command) (o opened, err error) {
+func (s *source) open(cmd *cobra.Command, args []string) (o opened, err error) {
 	if len(s.files) == 0 {
-		if o.client, o.namespace, err = s.connection.open(); err != nil {
-			return o, err
-		}
-		clients, err := s.clientset()
-		if err != nil {
-			return o, err
-		}
-		o.Reader, o.core, o.discovery, o.kindOf = o.client, clients.CoreV1(), clients.Discovery(), s.kindOf
-		return o, nil
+		return s.connection.open()
 	}
+	more := slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return !s.isFile(arg) })
 	// The heap may double between collections. Near this soft limit it does not, and past it a dump only takes longer.
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(245 << 20)
 	}
 	saved := dump.New(nil, scheme.New())
-	mistakes, err := visitFiles(cmd, s.files, saved.Add)
+	mistakes, err := visitFiles(cmd, append(s.files, more...), saved.Add)
 	if err := cmp.Or(err, mistakes); err != nil {
 		return o, err
 	}

@@ -19,7 +19,7 @@ import (
 const screenful = 10
 
 func statusCommand() *cobra.Command {
-	cluster := newConnection()
+	from := newSource()
 	var format outputFormat
 	var stuckFor time.Duration
 	cmd := &cobra.Command{
@@ -30,34 +30,35 @@ run next. The exit status is 0 if nothing is wrong, 1 if something is, and 2 if 
 		Example: `  podsteward status -A
   podsteward status -n shop -o json | jq -r '.items[].next'`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if stuckFor < 0 {
-				return errNegativeStuckFor
-			}
-			reader, namespace, err := cluster.open()
-			if err != nil {
-				return err
-			}
+		RunE: from.run(func(cmd *cobra.Command, _ []string, cluster opened) error {
 			meter := newMeter(cmd.ErrOrStderr())
-			o, err := query.Status(cmd.Context(), why.Question{Scope: evidence.Scope{Reader: reader, Namespace: namespace, Progress: meter.show}, Clock: cluster.clock, StuckFor: &stuckFor})
+			o, err := query.Status(cmd.Context(), why.Question{Scope: evidence.Scope{Reader: cluster.Reader, Namespace: cluster.namespace, Progress: meter.show}, Clock: from.clock, StuckFor: &stuckFor})
 			meter.clear()
 			if err != nil {
 				return err
 			}
 			problems := o.Problems()
 			warn(cmd.ErrOrStderr(), o.Warnings)
-			if format != "" {
-				err = printAs(cmd.OutOrStdout(), format, items[query.Problem]{Items: problems, Warnings: o.Warnings})
-			} else {
-				printProblems(cmd.OutOrStdout(), problems, cmp.Or(namespace, "all namespaces")+": "+o.Scope())
-			}
+			scope := cmp.Or(cluster.namespace, "all namespaces") + ": " + o.Scope()
+			result := items[query.Problem]{Items: problems, Warnings: o.Warnings}
+			err = printResult(cmd.OutOrStdout(), format, result, func(out io.Writer) { printProblems(out, problems, scope) })
 			return cmp.Or(err, findingsIf(query.Wrong(problems, "") > 0))
-		},
+		}),
 	}
-	cluster.addFlags(cmd.Flags())
-	cmd.Flags().DurationVar(&stuckFor, "stuck-for", diagnose.DefaultStuckFor, "How long a pod's trouble must have lasted")
+	from.connection.addFlags(cmd.Flags())
+	addStuckFor(cmd, &stuckFor)
 	cmd.Flags().VarP(&format, "output", "o", "Print json or yaml, with every problem")
 	return cmd
+}
+
+func addStuckFor(cmd *cobra.Command, stuckFor *time.Duration) {
+	cmd.Flags().DurationVar(stuckFor, "stuck-for", diagnose.DefaultStuckFor, "How long a pod's trouble must have lasted")
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		if *stuckFor < 0 {
+			return errNegativeStuckFor
+		}
+		return nil
+	}
 }
 
 func printProblems(out io.Writer, problems []query.Problem, scope string) {

@@ -14,7 +14,6 @@ import (
 
 	"github.com/podsteward/podsteward/internal/cluster/evidence"
 	"github.com/podsteward/podsteward/internal/cluster/logs"
-	"github.com/podsteward/podsteward/internal/diagnose"
 	"github.com/podsteward/podsteward/internal/query/why"
 	"github.com/podsteward/podsteward/internal/ui"
 )
@@ -31,14 +30,7 @@ that address on this machine sees what you may see.`,
 		Example: `  podsteward ui -A
   podsteward ui -n shop --port 0`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if stuckFor < 0 {
-				return errNegativeStuckFor
-			}
-			opened, err := from.open(cmd)
-			if err != nil {
-				return err
-			}
+		RunE: from.run(func(cmd *cobra.Command, _ []string, opened opened) error {
 			ctx := ctrl.SetupSignalHandler()
 			listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:"+strconv.Itoa(int(port)))
 			if err != nil {
@@ -56,10 +48,10 @@ that address on this machine sees what you may see.`,
 				return err
 			}
 			return nil
-		},
+		}),
 	}
 	from.connection.addFlags(cmd.Flags())
 	cmd.Flags().Uint16Var(&port, "port", 8411, "The port, or 0 for any that is free")
-	cmd.Flags().DurationVar(&stuckFor, "stuck-for", diagnose.DefaultStuckFor, "How long a pod's trouble must have lasted")
+	addStuckFor(cmd, &stuckFor)
 	return cmd
 }

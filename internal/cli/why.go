@@ -39,12 +39,7 @@ The exit status is 0 if nothing is stuck, 1 if something is, and 2 if the comman
   # From a dump
   kubectl get all,events -A -o json > dump.json
   podsteward why -f dump.json`,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			args = from.takeFiles(args)
-			opened, err := from.open(cmd)
-			if err != nil {
-				return err
-			}
+		RunE: from.run(func(cmd *cobra.Command, args []string, opened opened) error {
 			meter := newMeter(cmd.ErrOrStderr())
 			q := why.Question{Scope: evidence.Scope{Reader: opened.Reader, Namespace: opened.namespace, Progress: meter.show}, Clock: from.clock}
 			if opened.core != nil {
@@ -52,6 +47,7 @@ The exit status is 0 if nothing is stuck, 1 if something is, and 2 if the comman
 			} else {
 				q.SavedAt = new(dump.Newest(opened.saved))
 			}
+			var err error
 			if q.Kind, q.Name, err = opened.target(args); err != nil {
 				return err
 			}
@@ -75,7 +71,7 @@ The exit status is 0 if nothing is stuck, 1 if something is, and 2 if the comman
 				return err
 			}
 			return printAnswer(cmd.OutOrStdout(), cmd.ErrOrStderr(), format, q, answer)
-		},
+		}),
 	}
 	flags := cmd.Flags()
 	from.addFlags(flags)

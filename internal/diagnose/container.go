@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 )
 
 // A container is one container's spec and status.
@@ -22,7 +23,7 @@ func (s *subject) each() []container {
 	for i := range s.Pod.Status.InitContainerStatuses {
 		c := container{ContainerStatus: &s.Pod.Status.InitContainerStatuses[i]}
 		c.spec = specOf(s.Pod, c.Name)
-		c.sidecar = c.spec.RestartPolicy != nil && *c.spec.RestartPolicy == corev1.ContainerRestartPolicyAlways
+		c.sidecar = ptr.Deref(c.spec.RestartPolicy, "") == corev1.ContainerRestartPolicyAlways
 		c.init = !c.sidecar
 		if c.sidecar || !s.holds(corev1.PodInitialized) || c.State.Terminated == nil {
 			all = append(all, c)
@@ -115,15 +116,11 @@ func (s *subject) waiting(c container) *Finding {
 	if end := c.LastTerminationState.Terminated; end != nil && neverRan(end) {
 		clues = append(clues, clue{startWordings.lookUp(end.Message), waiting.Reason, end.Message})
 	}
-	best, ok := strongest(append(clues, s.startFailures(c, waiting.Reason)...))
-	switch {
-	case ok:
-	case waiting.Reason == crashLoop:
+	best := strongest(append(clues, s.startFailures(c, waiting.Reason)...))
+	if best.wording == nil && waiting.Reason == crashLoop {
 		return s.crash(c, nil, PreviousRun)
-	default:
-		best = clues[0]
 	}
-	return s.conclude(best, c.Name)
+	return s.conclude(cmp.Or(best, clues[0]), c.Name)
 }
 
 // startFailures returns what the Events say of a container that could not be created or started.

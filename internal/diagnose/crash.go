@@ -69,11 +69,8 @@ func (s *subject) whyEnded(c container, end *corev1.ContainerStateTerminated, ru
 		return s.state(OutOfMemory, c.Name, end.Reason, "container "+c.Name+" was killed for lack of memory (OOMKilled)", memoryAdvice)
 	case neverRan(end):
 		own := clue{startWordings.lookUp(end.Message), end.Reason, cmp.Or(end.Message, exited)}
-		best, ok := strongest(append([]clue{own}, s.startFailures(c, end.Reason)...))
-		if !ok {
-			best = own
-		}
-		return s.conclude(best, c.Name)
+		best := strongest(append([]clue{own}, s.startFailures(c, end.Reason)...))
+		return s.conclude(cmp.Or(best, own), c.Name)
 	case kubepod.Lost(end):
 		return slow(s.state(Unknown, c.Name, end.Reason, cmp.Or(end.Message, "the runtime lost container "+c.Name),
 			"check whether node ${node} or its container runtime has restarted"))

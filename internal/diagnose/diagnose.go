@@ -57,7 +57,8 @@ func Diagnose(c Case) *Finding {
 	if f.Cause == Unknown {
 		f.Evidence = append(f.Evidence, s.history.warnings().since(f.Since.Time).messages()...)
 	}
-	if !applyRules(f, c.Rules, func() []string { return s.messages(f) }) {
+	matched := applyRules(f, c.Rules, func() []string { return s.messages(f) })
+	if !matched {
 		s.blamePreset(f)
 	}
 	return f.clean()

@@ -28,13 +28,7 @@ func historyOf(events []*event.Event, created time.Time, uids ...types.UID) hist
 }
 
 func (h history) where(keep func(*event.Event) bool) history {
-	var kept history
-	for _, e := range h {
-		if keep(e) {
-			kept = append(kept, e)
-		}
-	}
-	return kept
+	return slices.DeleteFunc(slices.Clone(h), func(e *event.Event) bool { return !keep(e) })
 }
 
 func (h history) reason(reasons ...string) history {

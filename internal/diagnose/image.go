@@ -23,13 +23,14 @@ func (s *subject) pull(status *corev1.ContainerStatus) *Finding {
 	for _, e := range failures.where(func(e *event.Event) bool { return s.concerns(e, image) }) {
 		clues = append(clues, clue{lookUpPull(e.Message, image), waiting.Reason, e.Message})
 	}
-	best, ok := strongest(clues)
-	if !ok {
+	best := strongest(clues)
+	explained := best.wording != nil
+	if !explained {
 		best = clues[min(1, len(clues)-1)]
 		best.wording = &wording{cause: Unknown, advice: "try to pull ${image} on node ${node}, as with crictl pull"}
 	}
 	f := s.conclude(best, status.Name)
-	if !ok && len(clues) == 1 {
+	if !explained && len(clues) == 1 {
 		f.Evidence = []string{"no Event has the reason for the failed pull; it may have expired"}
 	}
 	if f.Cause == ImagePullDenied {

@@ -86,7 +86,7 @@ func (s *subject) killedByProbe(c container, end *corev1.ContainerStateTerminate
 	signalled := slices.Contains([]int32{0, exitKilled, exitTerminated}, end.ExitCode)
 	from := end.StartedAt.Time
 	if signalled {
-		// The Events of a loop take turns in what the kubelet may write, so each can be several lags behind.
+		// The Events of a loop take turns in what the kubelet may write, so each can be several lags late.
 		from = from.Add(-4 * eventLag)
 	} else if kubepod.RunTime(end) >= firstBackOff {
 		from = from.Add(-eventLag)

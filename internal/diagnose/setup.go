@@ -15,11 +15,13 @@ import (
 var setupSteps = []struct {
 	reasons  []string
 	wordings table
+	// lag is how long an Event proves that the earlier steps have passed. A failure repeats, and a success does not.
+	lag time.Duration
 }{
-	{[]string{"NetworkNotReady"}, sandboxWordings},
-	{[]string{"FailedAttachVolume", "FailedMount", "FailedMapVolume", "FailedMountOnFilesystemMismatch"}, volumeWordings},
-	{sandboxReasons, sandboxWordings},
-	{[]string{"Pulling", "Pulled"}, nil},
+	{[]string{"NetworkNotReady"}, sandboxWordings, eventLag},
+	{[]string{"FailedAttachVolume", "FailedMount", "FailedMapVolume", "FailedMountOnFilesystemMismatch"}, volumeWordings, eventLag},
+	{sandboxReasons, sandboxWordings, eventLag},
+	{[]string{"Pulling", "Pulled"}, nil, 0},
 }
 
 var sandboxReasons = []string{"FailedCreatePodSandBox", "FailedCreatePodContainer", "FailedPodSandBoxStatus"}
@@ -45,7 +47,7 @@ func (s *subject) setup() *Finding {
 		}
 		// A node that restarts takes every step again. A vague Event may come from a step that never got far.
 		if len(found) > 0 && !onlyVague(found, step.wordings) {
-			passedAt = latest(passedAt, found[0].Last.Add(lagOf(step.wordings)))
+			passedAt = latest(passedAt, found[0].Last.Add(step.lag))
 		}
 	}
 	// Releases before 1.8 gave every failure this one reason.
@@ -54,8 +56,8 @@ func (s *subject) setup() *Finding {
 			clues = append(clues, clue{w, e.Reason, e.Message})
 		}
 	}
-	best, ok := strongest(clues)
-	if !ok {
+	best := strongest(clues)
+	if best.wording == nil {
 		return nil
 	}
 	if best.cause == NetworkSetupFailed {
@@ -82,14 +84,6 @@ func onlyVague(events history, wordings table) bool {
 	return wordings != nil && !slices.ContainsFunc(events, func(e *event.Event) bool {
 		return !wordings.lookUp(e.Message).vague || slices.Contains(sandboxReasons, e.Reason)
 	})
-}
-
-// lagOf is how long an Event proves that the earlier steps have passed. A failure repeats, and a success does not.
-func lagOf(wordings table) time.Duration {
-	if wordings == nil {
-		return 0
-	}
-	return eventLag
 }
 
 // lastRun is when a container of the pod last ran, which shows that all was set up then.

@@ -16,7 +16,7 @@ type Signs struct{ Pending, Waiting, Networking Sign }
 // SignsOf returns the signs of a pod with a finding.
 func SignsOf(pod *corev1.Pod, f *Finding) Signs {
 	s := &subject{Case: Case{Pod: pod}}
-	var signs Signs
+	signs := Signs{Networking: f.networking}
 	if scheduled := s.condition(corev1.PodScheduled); pod.Status.Phase == corev1.PodPending {
 		if pod.Status.Reason != "" {
 			signs.Pending = Sign{Reason: pod.Status.Reason, Message: display(pod.Status.Message)}
@@ -35,6 +35,5 @@ func SignsOf(pod *corev1.Pod, f *Finding) Signs {
 		c := waiting[max(own, 0)]
 		signs.Waiting = Sign{Container: c.Name, Reason: c.State.Waiting.Reason, Message: display(cmp.Or(c.State.Waiting.Message, c.State.Waiting.Reason))}
 	}
-	signs.Networking = f.networking
 	return signs
 }

@@ -49,15 +49,16 @@ type clue struct {
 }
 
 // strongest takes clues newest first, and returns the first that is not vague, or else the first that matched at all.
-func strongest(clues []clue) (clue, bool) {
+// If none did, the clue is empty.
+func strongest(clues []clue) clue {
 	for _, vague := range []bool{false, true} {
 		for _, c := range clues {
 			if c.wording != nil && c.vague == vague {
-				return c, true
+				return c
 			}
 		}
 	}
-	return clue{}, false
+	return clue{}
 }
 
 var unknown = wording{cause: Unknown, advice: "read the evidence, and kubectl describe pod -n ${namespace} ${pod}"}

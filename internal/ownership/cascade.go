@@ -5,6 +5,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 )
 
 // Outcome is what a deletion does. Objects that it does not touch are left out.
@@ -104,7 +105,7 @@ func (s *collection) blocked() map[types.UID]bool {
 	var block func(*Object)
 	block = func(dependent *Object) {
 		for _, ref := range dependent.Owners {
-			if owner := s.byUID[ref.UID]; owner != nil && ref.BlockOwnerDeletion != nil && *ref.BlockOwnerDeletion &&
+			if owner := s.byUID[ref.UID]; owner != nil && ptr.Deref(ref.BlockOwnerDeletion, false) &&
 				s.policies[ref.UID] == metav1.DeletePropagationForeground && !blocked[ref.UID] {
 				blocked[ref.UID] = true
 				block(owner)

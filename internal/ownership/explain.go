@@ -24,8 +24,11 @@ func Spell(ref metav1.OwnerReference) string {
 	return fmt.Sprintf("{apiVersion: %s, kind: %s, name: %s, uid: %s}", ref.APIVersion, ref.Kind, ref.Name, ref.UID)
 }
 
-// Problem says what is wrong.
+// Problem says what is wrong, or nothing if the owner is there.
 func (l Link) Problem() string {
+	if l.present() {
+		return ""
+	}
 	var why string
 	switch l.Fault {
 	case OwnerGone:

@@ -72,13 +72,6 @@ func (d *drawing) node(o *ownership.Object) *Node {
 	return n
 }
 
-func problem(link ownership.Link) string {
-	if link.Fault == "" && link.Unknown == nil {
-		return ""
-	}
-	return link.Problem()
-}
-
 func (d *drawing) up(n *Node) {
 	for _, link := range d.Links(n.object) {
 		owner := &Node{Name: Name{APIVersion: link.Ref.APIVersion, Kind: link.Ref.Kind, Name: link.Ref.Name}}
@@ -88,7 +81,7 @@ func (d *drawing) up(n *Node) {
 				d.up(owner)
 			}
 		}
-		owner.Problem, n.Owners = problem(link), append(n.Owners, owner)
+		owner.Problem, n.Owners = link.Problem(), append(n.Owners, owner)
 	}
 }
 
@@ -97,7 +90,7 @@ func (d *drawing) down(n *Node) {
 		dependent := d.node(o)
 		for _, ref := range o.Owners {
 			if ref.UID == n.object.UID {
-				dependent.Problem = problem(d.Follow(o, ref))
+				dependent.Problem = d.Follow(o, ref).Problem()
 			}
 		}
 		n.Dependents = append(n.Dependents, dependent)

@@ -31,7 +31,8 @@ func (in *inquiry) checkTarget(ctx context.Context) error {
 		return in.snapshot.Warnings.Without(err, "get "+in.Kind.Kind+"/"+in.Name, "it may not exist")
 	}
 	for _, ns := range in.namespaces {
-		if in.Reader.Get(ctx, client.ObjectKey{Namespace: ns.Namespace, Name: in.Name}, owners.Metadata(in.Kind)) == nil || ns.Mentions(in.Kind.Kind, in.Name) {
+		err := in.Reader.Get(ctx, client.ObjectKey{Namespace: ns.Namespace, Name: in.Name}, owners.Metadata(in.Kind))
+		if err == nil || ns.Mentions(in.Kind.Kind, in.Name) {
 			return nil
 		}
 	}

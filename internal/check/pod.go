@@ -95,12 +95,12 @@ func UUID(pod *corev1.Pod) string {
 	return ""
 }
 
-// patience is how long a fault may keep a checker from starting. A busy cluster has such faults for a moment.
-const patience = 10 * time.Second
+// startWithin is how long a fault may keep a checker from starting. A busy cluster has such faults for a moment.
+const startWithin = 10 * time.Second
 
 // Run returns the active run.
 func Run(c *v1.SyntheticCheck) podrun.Run {
-	run := podrun.Run{PodRun: &c.Status.Active.PodRun, Owner: c, Workload: Kind.Kind + "/" + c.Name, Patience: patience}
+	run := podrun.Run{PodRun: &c.Status.Active.PodRun, Owner: c, Workload: Kind.Kind + "/" + c.Name, StartWithin: startWithin}
 	if c.Spec.KeepPods == 0 {
 		run.LogAt = "its last lines are stored with the run, and keepPods would keep all"
 	}

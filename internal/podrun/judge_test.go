@@ -42,7 +42,7 @@ func TestJudge(t *testing.T) {
 			text := `{metadata: {creationTimestamp: @00, annotations: {` + MainAnnotation + `: main}}, spec: {nodeName: a, restartPolicy: Never}, status: {` + test.status + `}}`
 			pod := &corev1.Pod{}
 			require.NoError(t, yaml.UnmarshalStrict([]byte(regexp.MustCompile(`@(\d\d)`).ReplaceAllString(text, `"2030-01-01T00:00:${1}Z"`)), pod))
-			run := Run{PodRun: new(Begin("p", start, 30*time.Second)), Patience: 10 * time.Second}
+			run := Run{PodRun: new(Begin("p", start, 30*time.Second)), StartWithin: 10 * time.Second}
 			o := Judge(run, diagnose.Case{Pod: pod, Now: start.Add(time.Duration(test.at) * time.Second)})
 			require.Equal(t, test.state, o.State, o.Message)
 			require.Equal(t, test.reason, o.Reason, o.Message)

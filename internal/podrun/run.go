@@ -21,8 +21,8 @@ type Run struct {
 	Workload string
 	// LogAt says where the log can be read, if the pod is not going to be kept.
 	LogAt string
-	// Patience is how long a fault may keep the pod from starting.
-	Patience time.Duration
+	// StartWithin is how long a fault may keep the pod from starting.
+	StartWithin time.Duration
 }
 
 // Begin returns a run that starts now.

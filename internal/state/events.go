@@ -1,9 +1,6 @@
 package state
 
 import (
-	"context"
-	"errors"
-
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/tools/cache"
@@ -13,8 +10,8 @@ import (
 	"github.com/podsteward/podsteward/internal/kube/event"
 )
 
-// Events is the operator's one watch of all Events. It keeps only what diagnosis reads, and runs on the leader only.
-type Events struct{ informer cache.SharedIndexInformer }
+// Events is the operator's one watch of all Events. It keeps only what diagnosis reads.
+type Events struct{ watch[*cachedEvent] }
 
 // cachedEvent has no Event if there is no use for it. An informer cannot leave objects out.
 type cachedEvent struct {
@@ -22,7 +19,7 @@ type cachedEvent struct {
 	*event.Event
 }
 
-// GetObjectMeta makes an cachedEvent a metav1.ObjectMetaAccessor, which is all that an informer asks.
+// GetObjectMeta makes a cachedEvent a metav1.ObjectMetaAccessor, which is all that an informer asks.
 func (e *cachedEvent) GetObjectMeta() metav1.Object {
 	return &metav1.ObjectMeta{Namespace: e.namespace, Name: e.name, ResourceVersion: e.version}
 }
@@ -46,7 +43,7 @@ func eventKeys(object any) ([]string, error) {
 func NewEvents(core cache.Getter) (*Events, error) {
 	informer, err := informer.New(cache.NewListWatchFromClient(core, "events", metav1.NamespaceAll, event.Selector),
 		&corev1.Event{}, slimEvent, cache.Indexers{aboutIndex: eventKeys})
-	return &Events{informer}, err
+	return &Events{watch[*cachedEvent]{informer}}, err
 }
 
 func slimEvent(whole *corev1.Event) *cachedEvent {
@@ -57,12 +54,6 @@ func slimEvent(whole *corev1.Event) *cachedEvent {
 	return kept
 }
 
-// Start runs the watch until the context ends.
-func (c *Events) Start(ctx context.Context) error {
-	c.informer.RunWithContext(ctx)
-	return nil
-}
-
 // In returns the Events of a namespace: those about pods and claims, those that report a refused pod, and podsteward's own.
 func (c *Events) In(namespace string) event.Lookup {
 	return func(kind, name string) []*event.Event { return c.lookUp(aboutKey(namespace, kind, name)) }
@@ -71,36 +62,24 @@ func (c *Events) In(namespace string) event.Lookup {
 // Refusals returns the Events of a namespace that report a refused pod.
 func (c *Events) Refusals(namespace string) []*event.Event { return c.lookUp(namespace) }
 
-func (c *Events) lookUp(key string) []*event.Event {
-	// The only error is for an index that does not exist.
-	objects, _ := c.informer.GetIndexer().ByIndex(aboutIndex, key)
-	events := make([]*event.Event, 0, len(objects))
-	for _, object := range objects {
-		if e, ok := object.(*cachedEvent); ok {
-			events = append(events, e.Event)
-		}
+func (c *Events) lookUp(key string) (events []*event.Event) {
+	for _, e := range c.byIndex(aboutIndex, key) {
+		events = append(events, e.Event)
 	}
 	return events
 }
 
 // Source calls seen with each Event that is there, comes or is repeated. One that expires changes nothing by itself.
-// The controller does not start before the cache is complete.
 func (c *Events) Source(seen func(namespace string, e *event.Event, queue Queue)) source.Source {
-	return source.Func(func(ctx context.Context, queue Queue) error {
+	return c.source(func(queue Queue) cache.ResourceEventHandler {
 		notify := func(object any) {
 			if e, ok := object.(*cachedEvent); ok && e.Event != nil && !e.Ours {
 				seen(e.namespace, e.Event, queue)
 			}
 		}
-		_, err := c.informer.AddEventHandler(cache.ResourceEventHandlerFuncs{AddFunc: notify, UpdateFunc: func(_, after any) { notify(after) }})
-		if err == nil && !cache.WaitForCacheSync(ctx.Done(), c.informer.HasSynced) {
-			err = errors.New("the Events could not be listed")
-		}
-		return err
+		return cache.ResourceEventHandlerFuncs{AddFunc: notify, UpdateFunc: func(_, after any) { notify(after) }}
 	})
 }
 
-// Synced keeps a controller from starting before the cache is complete.
-func (c *Events) Synced() source.Source {
-	return c.Source(func(string, *event.Event, Queue) {})
-}
+// Synced only keeps a controller from starting before the cache is complete.
+func (c *Events) Synced() source.Source { return c.Source(func(string, *event.Event, Queue) {}) }

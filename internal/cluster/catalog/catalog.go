@@ -8,7 +8,6 @@ import (
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
@@ -52,7 +51,8 @@ func (c *Catalog) Exempt() []string { return slices.Clone(c.exempt) }
 // Put adds a preset, replaces it, or takes it out if it is no longer in force.
 func (c *Catalog) Put(object v1.Preset) {
 	key := client.ObjectKeyFromObject(object)
-	if c.IsExempt(key.Namespace) || object.GetDeletionTimestamp() != nil || foundInvalid(object) {
+	// One that was stored while the operator was down may have failed its trial since.
+	if c.IsExempt(key.Namespace) || object.GetDeletionTimestamp() != nil || StateOf(object) == v1.ReasonInvalid {
 		c.Remove(key)
 		return
 	}
@@ -62,12 +62,6 @@ func (c *Catalog) Put(object v1.Preset) {
 	// The status controller reports what is wrong with a preset that does not compile.
 	compiled, _ := preset.Compile(object)
 	c.replace(key, compiled)
-}
-
-// foundInvalid reports whether the preset failed its trial, having been stored while the operator was down.
-func foundInvalid(object v1.Preset) bool {
-	ready := meta.FindStatusCondition(object.PresetStatus().Conditions, v1.ConditionReady)
-	return ready != nil && ready.Reason == v1.ReasonInvalid && ready.ObservedGeneration == object.GetGeneration()
 }
 
 // Remove takes a preset out.

@@ -51,11 +51,14 @@ func Load(ctx context.Context, reader client.Reader, namespace string) (Loaded, 
 	return l, nil
 }
 
-// StateOf returns the reason of the Ready condition, or Pending if the operator has not seen the preset as it is now.
+// Pending is the state of a preset that the operator has not seen as it is now.
+const Pending = "Pending"
+
+// StateOf returns the reason of the Ready condition, or Pending.
 func StateOf(object v1.Preset) string {
 	ready := meta.FindStatusCondition(object.PresetStatus().Conditions, v1.ConditionReady)
 	if ready == nil || ready.ObservedGeneration != object.GetGeneration() {
-		return "Pending"
+		return Pending
 	}
 	return ready.Reason
 }

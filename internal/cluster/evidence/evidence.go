@@ -11,10 +11,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
-	clientscheme "k8s.io/client-go/kubernetes/scheme"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
+	"github.com/podsteward/podsteward/internal/cluster/workloads"
 	"github.com/podsteward/podsteward/internal/diagnose"
 	"github.com/podsteward/podsteward/internal/diagnose/triage"
 	"github.com/podsteward/podsteward/internal/kube/event"
@@ -47,16 +47,16 @@ type Source interface {
 func Gather(ctx context.Context, from Source, namespace string, now time.Time) (*triage.Evidence, error) {
 	runs, runsErr := from.HookRuns(ctx)
 	watches, watchesErr := from.PodWatches(ctx)
-	workloads, workloadsErr := refusedByEvents(ctx, from)
+	refused, workloadsErr := refusedByEvents(ctx, from)
 	return &triage.Evidence{
-		Namespace: namespace, Now: now, Pods: from.Pods(), Workloads: append(workloads, from.Refused()...), HookRuns: runs, Watches: triage.Compile(watches),
+		Namespace: namespace, Now: now, Pods: from.Pods(), Workloads: append(refused, from.Refused()...), HookRuns: runs, Watches: triage.Compile(watches),
 		Events: from.Events, Presets: from.Presets,
 		Ancestors: func(object *metav1.ObjectMeta) owner.Ancestors { return from.Ancestors(ctx, object) },
 		Node:      func(name string) *diagnose.Node { return from.Node(ctx, name) },
 	}, errors.Join(runsErr, watchesErr, workloadsErr)
 }
 
-func refusedByEvents(ctx context.Context, from Source) (workloads []triage.Workload, errs error) {
+func refusedByEvents(ctx context.Context, from Source) (refused []triage.Workload, errs error) {
 	names := map[string][]string{}
 	for _, e := range from.Refusals() {
 		names[e.Kind] = append(names[e.Kind], e.Name)
@@ -66,21 +66,20 @@ func refusedByEvents(ctx context.Context, from Source) (workloads []triage.Workl
 			if w, err := from.Workload(ctx, kind, name); err != nil {
 				errs = errors.Join(errs, err)
 			} else {
-				workloads = append(workloads, w)
+				refused = append(refused, w)
 			}
 		}
 	}
-	return workloads, errs
+	return refused, errs
 }
 
 // ReadWorkload reads a built-in one. One that has gone is satisfied. With an error, it has only its kind and name.
 func ReadWorkload(ctx context.Context, from client.Reader, kind schema.GroupVersionKind, key client.ObjectKey) (triage.Workload, error) {
-	blank, err := clientscheme.Scheme.New(kind)
-	object, ok := blank.(client.Object)
-	if ok {
+	object, err := workloads.Blank(kind.GroupKind())
+	if err == nil {
 		err = from.Get(ctx, key, object)
 	}
-	if ok && err == nil {
+	if err == nil {
 		return triage.WorkloadOf(kind, object), nil
 	}
 	unread := triage.Workload{Ref: owner.ControllerRef(kind, &metav1.ObjectMeta{Name: key.Name})}

@@ -99,7 +99,7 @@ func (r *Runner) Start(ctx context.Context, run podrun.Run, build func() (*corev
 	f := diagnose.Refusal(run.Owner.GetNamespace(), run.Workload, err.Error())
 	outcome := podrun.Outcome{Reason: string(f.Cause), Message: f.Message, Advice: f.Advice, Next: now.Add(podrun.Poll)}
 	// The last try is made before the deadline, which would hide the reason.
-	if apierrors.IsInvalid(err) || now.Sub(run.StartTime.Time) >= run.Patience || now.Add(2*podrun.Poll).After(run.Deadline.Time) {
+	if apierrors.IsInvalid(err) || now.Sub(run.StartTime.Time) >= run.StartWithin || now.Add(2*podrun.Poll).After(run.Deadline.Time) {
 		outcome.State, outcome.Ended = podrun.Failed, now
 	}
 	return outcome, nil

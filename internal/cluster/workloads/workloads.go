@@ -3,37 +3,31 @@ package workloads
 
 import (
 	"context"
-	"fmt"
 
-	appsv1 "k8s.io/api/apps/v1"
-	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	clientscheme "k8s.io/client-go/kubernetes/scheme"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/podsteward/podsteward/internal/kube/owner"
 	kubepod "github.com/podsteward/podsteward/internal/kube/pod"
-	"github.com/podsteward/podsteward/internal/kube/workload"
 )
 
-var blanks = map[schema.GroupKind]client.Object{
-	workload.Deployment.GroupKind():            &appsv1.Deployment{},
-	workload.ReplicaSet.GroupKind():            &appsv1.ReplicaSet{},
-	workload.StatefulSet.GroupKind():           &appsv1.StatefulSet{},
-	workload.DaemonSet.GroupKind():             &appsv1.DaemonSet{},
-	workload.Job.GroupKind():                   &batchv1.Job{},
-	workload.ReplicationController.GroupKind(): &corev1.ReplicationController{},
+// Blank returns an empty workload of a built-in kind.
+func Blank(kind schema.GroupKind) (client.Object, error) {
+	blank, err := clientscheme.Scheme.New(kind.WithVersion("v1"))
+	object, _ := blank.(client.Object)
+	return object, err
 }
 
 // Get returns a workload of a built-in kind. The error is owner.ErrGone if it has gone or is being deleted.
 func Get(ctx context.Context, from client.Reader, ref corev1.ObjectReference) (client.Object, error) {
-	blank, known := blanks[ref.GroupVersionKind().GroupKind()]
-	if !known {
-		return nil, fmt.Errorf("%s is not a kind of workload that can be read", ref.Kind)
+	object, err := Blank(ref.GroupVersionKind().GroupKind())
+	if err != nil {
+		return nil, err
 	}
-	object, _ := blank.DeepCopyObject().(client.Object)
 	return object, get(ctx, from, client.ObjectKey{Namespace: ref.Namespace, Name: ref.Name}, ref.UID, object)
 }
 

@@ -166,7 +166,7 @@ func (p *pass) act(ctx context.Context, run *v1.HookRun, action hook.Action) (er
 	case hook.RunPod:
 		// A pod may wait for its inputs until its deadline, which is rounded up from its timeout. Advance notes its UID in the run.
 		step, try := hook.Step(run), hook.LastTry(hook.Step(run))
-		attempt := podrun.Run{PodRun: &try.PodRun, Owner: run, Workload: "Deployment/" + d.Name, Patience: try.Deadline.Sub(try.StartTime.Time)}
+		attempt := podrun.Run{PodRun: &try.PodRun, Owner: run, Workload: "Deployment/" + d.Name, StartWithin: try.Deadline.Sub(try.StartTime.Time)}
 		p.Answer.Outcome, err = p.Advance(ctx, attempt, func() (*corev1.Pod, error) { return hook.Pod(run, step, &d.Spec.Template) })
 	case hook.StopPods:
 		err = p.stopPods(ctx)

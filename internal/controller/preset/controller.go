@@ -18,6 +18,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
+	"github.com/podsteward/podsteward/internal/cluster/catalog"
 	"github.com/podsteward/podsteward/internal/cluster/dryrun"
 	"github.com/podsteward/podsteward/internal/cluster/ledger"
 	"github.com/podsteward/podsteward/internal/kube/requeue"
@@ -90,7 +91,7 @@ func (c *Controller) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 // observe returns nil while this generation has yet to be counted. The count brings us back.
 func (c *Controller) observe(ctx context.Context, object v1.Preset) (*observed, error) {
 	seen := &observed{exempt: c.Presets.Exempt()}
-	reason := checkedAs(object)
+	reason := catalog.StateOf(object)
 	if c.Presets.IsExempt(object.GetNamespace()) || reason == v1.ReasonInvalid {
 		return seen, nil
 	}
@@ -99,7 +100,7 @@ func (c *Controller) observe(ctx context.Context, object v1.Preset) (*observed, 
 		return nil, nil
 	}
 	// The webhook that guards presets fails open, so each generation is checked here too.
-	if p == nil || reason == "" {
+	if p == nil || reason == catalog.Pending || reason == v1.ReasonNamespaceExempt {
 		if _, err := c.Validator.Validate(ctx, object); apierrors.IsInvalid(err) {
 			seen.invalid = err
 			return seen, nil

@@ -30,15 +30,6 @@ type observed struct {
 	ledgerErr error
 }
 
-// checkedAs returns the reason of the Ready condition if this generation has been validated, and otherwise "".
-func checkedAs(object v1.Preset) string {
-	ready := meta.FindStatusCondition(object.PresetStatus().Conditions, v1.ConditionReady)
-	if ready == nil || ready.ObservedGeneration != object.GetGeneration() || ready.Reason == v1.ReasonNamespaceExempt {
-		return ""
-	}
-	return ready.Reason
-}
-
 // statusOf returns the status that a preset should have, and when time alone will change it.
 func statusOf(object v1.Preset, seen *observed, now time.Time) (status v1.PresetStatus, next time.Time) {
 	status = *object.PresetStatus().DeepCopy()

@@ -86,20 +86,12 @@ func (p planner) podEntry(name string, namespaces *metav1.LabelSelector) admissi
 // validation returns the entry that guards presets. It fails open, so that the operator's outage does not fail every
 // deployment that holds a preset. One that slips through is marked Invalid and not applied.
 func (p planner) validation() []admissionv1.ValidatingWebhook {
-	return []admissionv1.ValidatingWebhook{{
-		Name:         "preset-guard" + domain,
-		ClientConfig: p.clientConfig(admission.PresetGuardPath),
-		Rules:        rules(v1.GroupVersion.Group, []string{"podpresets", "clusterpodpresets"}, admissionv1.Create, admissionv1.Update),
-		// An invalid preset must not be stuck with a finalizer.
-		MatchConditions:         []admissionv1.MatchCondition{{Name: "spec-changes", Expression: "oldObject == null || object.spec != oldObject.spec"}},
-		NamespaceSelector:       &metav1.LabelSelector{},
-		ObjectSelector:          &metav1.LabelSelector{},
-		FailurePolicy:           new(admissionv1.Ignore),
-		MatchPolicy:             new(admissionv1.Equivalent),
-		SideEffects:             new(admissionv1.SideEffectClassNoneOnDryRun),
-		TimeoutSeconds:          new(int32(admission.Timeout / time.Second)),
-		AdmissionReviewVersions: []string{"v1"},
-	}}
+	entry := asValidating(p.podEntry("preset-guard"+domain, &metav1.LabelSelector{}))
+	entry.ClientConfig, entry.NamespaceSelector = p.clientConfig(admission.PresetGuardPath), &metav1.LabelSelector{}
+	entry.Rules = rules(v1.GroupVersion.Group, []string{"podpresets", "clusterpodpresets"}, admissionv1.Create, admissionv1.Update)
+	// An invalid preset must not be stuck with a finalizer.
+	entry.MatchConditions = []admissionv1.MatchCondition{{Name: "spec-changes", Expression: "oldObject == null || object.spec != oldObject.spec"}}
+	return []admissionv1.ValidatingWebhook{entry}
 }
 
 func rules(group string, resources []string, operations ...admissionv1.OperationType) []admissionv1.RuleWithOperations {
@@ -109,4 +101,12 @@ func rules(group string, resources []string, operations ...admissionv1.Operation
 			APIGroups: []string{group}, APIVersions: []string{"v1"}, Resources: resources, Scope: new(admissionv1.AllScopes),
 		},
 	}}
+}
+
+func asValidating(e admissionv1.MutatingWebhook) admissionv1.ValidatingWebhook {
+	return admissionv1.ValidatingWebhook{
+		Name: e.Name, ClientConfig: e.ClientConfig, Rules: e.Rules, FailurePolicy: e.FailurePolicy, MatchPolicy: e.MatchPolicy,
+		NamespaceSelector: e.NamespaceSelector, ObjectSelector: e.ObjectSelector, SideEffects: e.SideEffects, TimeoutSeconds: e.TimeoutSeconds,
+		AdmissionReviewVersions: e.AdmissionReviewVersions, MatchConditions: e.MatchConditions,
+	}
 }

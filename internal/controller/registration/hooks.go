@@ -43,11 +43,3 @@ func (p planner) optIns() []admissionv1.ValidatingWebhook {
 			admissionv1.MatchCondition{Name: "recreates", Expression: "oldObject != null && " + deployment.RecreatesCEL})),
 	}
 }
-
-func asValidating(e admissionv1.MutatingWebhook) admissionv1.ValidatingWebhook {
-	return admissionv1.ValidatingWebhook{
-		Name: e.Name, ClientConfig: e.ClientConfig, Rules: e.Rules, FailurePolicy: e.FailurePolicy, MatchPolicy: e.MatchPolicy,
-		NamespaceSelector: e.NamespaceSelector, ObjectSelector: e.ObjectSelector, SideEffects: e.SideEffects, TimeoutSeconds: e.TimeoutSeconds,
-		AdmissionReviewVersions: e.AdmissionReviewVersions, MatchConditions: e.MatchConditions,
-	}
-}

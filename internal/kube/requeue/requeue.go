@@ -23,12 +23,6 @@ func (t *Timer) RequeueAt(at time.Time) {
 // RequeueAfter is RequeueAt for a duration.
 func (t *Timer) RequeueAfter(d time.Duration) { t.RequeueAt(t.Now.Add(d)) }
 
-// Reached is RequeueAt, and reports whether the time has come.
-func (t *Timer) Reached(at time.Time) bool {
-	t.RequeueAt(at)
-	return !at.After(t.Now)
-}
-
 // Result asks for another reconcile at a time, or for none at zero. That time may have passed while acting.
 func Result(next, now time.Time) reconcile.Result {
 	if next.IsZero() {

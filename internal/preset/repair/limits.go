@@ -23,8 +23,8 @@ type Limits struct {
 }
 
 const (
-	// patience is how long a replacement or a rollout is waited for before other work goes on.
-	patience = 10 * time.Minute
+	// waitLimit is how long a replacement or a rollout is waited for before other work goes on.
+	waitLimit = 10 * time.Minute
 	// youngPod covers the whole seconds of creation times: a replacement must be seen to be newer than every other pod.
 	youngPod = 2 * time.Second
 	// maxRecords keeps the ledger within a ConfigMap. To get there, repair must have halted for hundreds of workloads.
@@ -50,7 +50,7 @@ func (p *planner) removalLimit() Decision {
 	return Decision{}
 }
 
-// rolloutLimit does the same for a rollout. One that has outlasted our patience no longer holds up other presets. If
+// rolloutLimit does the same for a rollout. One that has outlasted the waitLimit no longer holds up other presets. If
 // it broke a workload that was well, it does hold up the presets that it was for: they may break the next one too.
 func (p *planner) rolloutLimit(c Candidate) Decision {
 	if p.ledger.isFullFor(p.Ref.UID) {
@@ -59,7 +59,7 @@ func (p *planner) rolloutLimit(c Candidate) Decision {
 	var stuck []string
 	underWay, firstTimeout := 0, requeue.Timer{Now: p.Now}
 	for _, r := range p.ledger.Workloads {
-		switch timeout := r.Rollout.Started.Add(patience); {
+		switch timeout := r.Rollout.Started.Add(waitLimit); {
 		case !r.RollingOut():
 		case timeout.After(p.Now):
 			underWay++

@@ -116,7 +116,7 @@ func (w *world) check(one *Workload, d Decision) {
 		require.NotContains(w, w.rolled, one, "a second rollout for one version")
 		underWay := 0
 		for other, started := range w.rolled {
-			if other.Progress.updating && w.now.Sub(started) < patience {
+			if other.Progress.updating && w.now.Sub(started) < waitLimit {
 				underWay++
 			}
 		}
@@ -125,7 +125,7 @@ func (w *world) check(one *Workload, d Decision) {
 	}
 	require.Equal(w, c.failing, d.Kind == Delete, "only failing pods get past a disruption budget")
 	require.GreaterOrEqual(w, w.now.Sub(w.acted[one]), w.OwnerInterval)
-	require.True(w, !w.short[one] || w.now.Sub(w.acted[one]) >= patience, "a removal before the last one's replacement")
+	require.True(w, !w.short[one] || w.now.Sub(w.acted[one]) >= waitLimit, "a removal before the last one's replacement")
 	require.False(w, c.Health.Ready && slices.ContainsFunc(one.Pods, func(pod *kubepod.Pod) bool { return !pod.Health.Ready }), "a ready pod while others are not")
 	w.removals = append(slices.DeleteFunc(w.removals, func(at time.Time) bool { return w.now.Sub(at) >= time.Minute }), w.now)
 	require.LessOrEqual(w, len(w.removals), w.PodsPerMinute)

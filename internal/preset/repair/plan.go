@@ -117,7 +117,7 @@ func (p *planner) rollOut(due []Candidate, c Candidate, wanted bool) Decision {
 
 // besideRollout deals with the failing pods that a rollout of ours is not going to replace.
 func (p *planner) besideRollout(due []Candidate) Decision {
-	timeout := p.record.Rollout.Started.Add(patience)
+	timeout := p.record.Rollout.Started.Add(waitLimit)
 	p.RequeueAt(timeout)
 	stuck := !timeout.After(p.Now)
 	left := slices.DeleteFunc(failing(due), func(c Candidate) bool {

@@ -101,15 +101,15 @@ func TestPlan(t *testing.T) {
 			message: "A rollout is due, and waits for others to complete: at most 1 are under way at once. To see which: kubectl get events -A --field-selector reason=RepairRolledOut",
 		},
 		"a preset that broke a workload stops spreading": {
-			workload: deployment(always, ready), ledger: records("other", rolloutOf("other", always, ago(patience), true)), kind: NotNow, cause: RolloutLimit,
+			workload: deployment(always, ready), ledger: records("other", rolloutOf("other", always, ago(waitLimit), true)), kind: NotNow, cause: RolloutLimit,
 			message: "A rollout is due, and waits for others to complete: at most 1 are under way at once. These are stuck: Deployment/other in shop",
 		},
-		"unless that was unwell before":     {workload: deployment(always, ready), progress: idle, ledger: records("other", rolloutOf("other", always, ago(patience), false)), kind: RollOut},
-		"and other presets go on":           {workload: deployment(always, ready), progress: idle, ledger: records("other", rolloutOf("other", whenFailing, ago(patience), true)), kind: RollOut},
+		"unless that was unwell before":     {workload: deployment(always, ready), progress: idle, ledger: records("other", rolloutOf("other", always, ago(waitLimit), false)), kind: RollOut},
+		"and other presets go on":           {workload: deployment(always, ready), progress: idle, ledger: records("other", rolloutOf("other", whenFailing, ago(waitLimit), true)), kind: RollOut},
 		"our rollout replaces failing pods": {workload: deployment(always, crashing), ledger: records("web", rolloutOf("web", always, ago(time.Minute), true)), kind: NotNow, cause: RollingOut, next: 9 * time.Minute},
 		"but not those of a StatefulSet":    {workload: stateful(always, crashing), ledger: records("web", rolloutOf("web", always, ago(time.Minute), true)), kind: Delete, next: 9 * time.Minute},
-		"nor once it is stuck":              {workload: deployment(always, crashing), ledger: records("web", rolloutOf("web", always, ago(patience), true)), kind: Delete},
-		"healthy pods wait for a stuck one": {workload: deployment(always, ready), ledger: records("web", rolloutOf("web", always, ago(patience), true)), kind: NotNow, cause: RolloutStuck},
+		"nor once it is stuck":              {workload: deployment(always, crashing), ledger: records("web", rolloutOf("web", always, ago(waitLimit), true)), kind: Delete},
+		"healthy pods wait for a stuck one": {workload: deployment(always, ready), ledger: records("web", rolloutOf("web", always, ago(waitLimit), true)), kind: NotNow, cause: RolloutStuck},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c.workload.Progress = c.progress
@@ -162,10 +162,13 @@ func TestAPodThatAnEarlierVersionBrokeIsAnObstacleOnlyWhileRepairIsDue(t *testin
 	require.Contains(t, obstacles[0].Message(), "an earlier version of PodPreset failing may hold up its repair")
 }
 
-func TestOnlyRoutineCausesLackAMessage(t *testing.T) {
-	for cause := OwnerInterval; cause <= RequestFailed; cause++ {
-		message := Why{Cause: cause}.String()
-		require.Equal(t, cause <= RollingOut, message == "", cause)
-		require.NotContains(t, message, "{")
+func TestRoutineWaitsHaveNoMessageAndOthersHaveTheirDetails(t *testing.T) {
+	for why, want := range map[*Why]string{
+		{Cause: OwnerInterval}: "", {Cause: Halted}: "", {Cause: RollingOut}: "",
+		{Cause: RolloutStuck}:                                          "Healthy pods are still out of date, and wait for a rollout that has not completed in 10m0s",
+		{Cause: RemovalLimit, Limit: 20}:                               "Repair waits, because it removes at most 20 pods a minute in the cluster",
+		{Cause: RolloutLimit, Limit: 2, Objects: []string{"{a}", "b"}}: "A rollout is due, and waits for others to complete: at most 2 are under way at once. These are stuck: {a}, b",
+	} {
+		require.Equal(t, want, notNow(*why, time.Time{}).Message())
 	}
 }

@@ -38,7 +38,7 @@ func (l Limits) Review(r Record, w *Workload, presets []*preset.Preset, now time
 	}
 	if r.RollingOut() {
 		poll := rolloutPoll
-		if now.Sub(r.Rollout.Started) > patience {
+		if now.Sub(r.Rollout.Started) > waitLimit {
 			poll = time.Minute
 		}
 		timer.RequeueAfter(poll)
@@ -81,7 +81,7 @@ func endOfRemoval(r Record, w *Workload, presets []*preset.Preset) time.Time {
 		stamp := preset.ReadStamp(pod.Annotations)
 		return slices.ContainsFunc(presets, func(p *preset.Preset) bool { return promised.Has(p) && p.MatchesLabels(pod.Labels) && !stamp.Has(p) })
 	}) {
-		return r.Acted.Add(patience)
+		return r.Acted.Add(waitLimit)
 	}
 	return time.Time{}
 }
@@ -102,7 +102,7 @@ func (l Limits) reviewRollout(r Rollout, progress *Progress, now time.Time) Roll
 	}
 	settled := !r.Settling.IsZero() && now.Sub(r.Settling) >= l.SettleFor
 	// A workload that was unwell before may stay so for reasons of its own.
-	hopeless := !r.WasAvailable && now.Sub(r.Started) > patience
+	hopeless := !r.WasAvailable && now.Sub(r.Started) > waitLimit
 	r.Done = settled || (hopeless && !progress.updating)
 	return r
 }

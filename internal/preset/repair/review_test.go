@@ -27,10 +27,10 @@ func TestReviewOfARemoval(t *testing.T) {
 		next    time.Duration
 	}{
 		"no replacement yet":                  {age: time.Minute, waiting: true, next: 9 * time.Minute},
-		"none for too long":                   {age: patience, dropped: true},
+		"none for too long":                   {age: waitLimit, dropped: true},
 		"an injected replacement":             {age: 5 * time.Second, pod: "new", next: 25 * time.Second},
 		"one that has served its purpose":     {age: landing, pod: "new", dropped: true},
-		"a replacement that missed too":       {age: 2 * patience, pod: "new", missed: always, waiting: true, halted: true},
+		"a replacement that missed too":       {age: 2 * waitLimit, pod: "new", missed: always, waiting: true, halted: true},
 		"one that also missed another preset": {age: time.Minute, pod: "new", missed: whenFailing, waiting: true, next: 9 * time.Minute},
 		"the pod is still there":              {age: 5 * time.Second, pod: "removed", waiting: true, next: 25 * time.Second},
 		"and so the removal has not happened": {age: landing, pod: "removed", dropped: true},
@@ -61,8 +61,8 @@ func TestReviewOfARollout(t *testing.T) {
 		next                time.Duration
 	}{
 		"under way":                      {progress: updating, next: rolloutPoll},
-		"stuck":                          {progress: unavailable, age: 2 * patience, next: time.Minute},
-		"unwell before, and still so":    {progress: unavailable, age: 2 * patience, wasUnwell: true, done: true},
+		"stuck":                          {progress: unavailable, age: 2 * waitLimit, next: time.Minute},
+		"unwell before, and still so":    {progress: unavailable, age: 2 * waitLimit, wasUnwell: true, done: true},
 		"just complete":                  {progress: complete, settledAt: now, next: rolloutPoll},
 		"nearly settled":                 {progress: complete, settling: ago(29 * time.Second), settledAt: ago(29 * time.Second), next: time.Second},
 		"settled":                        {progress: complete, settling: ago(30 * time.Second), settledAt: ago(30 * time.Second), done: true},

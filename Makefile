@@ -83,6 +83,8 @@ bench: build ## Measure memory and speed against a real API server; logs and pro
 bench-files: build ## Measure the commands that read a 1 GiB dump; needs no API server (RUN=regexp)
 	go test -timeout 1h -benchtime 1x -bench '$(or $(RUN),.)' ./test/bench/files
 
+# Its cache is keyed by content and holds paths, so another checkout's would name files that may be gone.
+lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 lint: ## Run golangci-lint, go vet, and the linters for scripts, the chart and the workflow
 	test/cluster/tools lint && test/cluster/tools client
 	for module in $(MODULES); do (cd $$module && nice go vet ./... && nice $(TOOLS)/golangci-lint run ./...); done

@@ -87,8 +87,8 @@ func TestOnlyWhatIsInjectedChanges(t *testing.T) {
 
 func TestMistakesNameTheObjectAndTheField(t *testing.T) {
 	for document, want := range map[string]string{
-		presetFile("PodPreset", "selecter: {}"):                   `f:1: PodPreset/a: unknown field "spec.selecter"`,
-		presetFile("PodPreset", "description: none"):              "f:1: PodPreset/a: spec.selector: Required value",
+		presetFile("PodPreset", "selecter: {}"):                        `f:1: PodPreset/a: unknown field "spec.selecter"`,
+		presetFile("PodPreset", "description: none"):                   "f:1: PodPreset/a: spec.selector: Required value",
 		"{apiVersion: v1, kind: Pod, metadata: {name: p}}":             "f:1: Pod/p: spec.containers is missing",
 		"{apiVersion: apps/v1, kind: Deployment, metadata: {name: d}}": "f:1: Deployment/d: spec.template.spec.containers is missing",
 	} {

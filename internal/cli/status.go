@@ -25,7 +25,7 @@ func statusCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "status [-A] [-o json]",
 		Short: "Say whether anything is wrong, worst first",
-		Long: `Show stuck workloads, failing checks, held rollouts and pods that are behind their presets, each with the command to
+		Long: `Show stuck workloads, failing checks, held rollouts and pods that lack their presets, each with the command to
 run next. The exit status is 0 if nothing is wrong, 1 if something is, and 2 if the command failed.`,
 		Example: `  podsteward status -A
   podsteward status -n shop -o json | jq -r '.items[].next'`,

@@ -29,7 +29,7 @@ func TestVariablesAreOrderedToExpand(t *testing.T) {
 		{name: "an overridden one moves after what it needs", own: "A=old B C", first: "A=$(B)", want: "B A C"},
 		{name: "an escaped reference is none", own: "A=$$(X)", first: "X", want: "A X"},
 		{name: "an escape before a reference", own: "A=$$$(X)", first: "X", want: "X A"},
-		{name: "the pod's own order is not mended", own: "A=$(B) B", first: "X", want: "A B X"},
+		{name: "the pod's own order is not corrected", own: "A=$(B) B", first: "X", want: "A B X"},
 		{name: "a reference to itself", own: "A", first: "X=$(X):more", want: "A X"},
 		{name: "no order can do it", own: "A=$(X) B", first: "X=$(B)", want: "X A B", unexpanded: "$(B) in spec.containers[app].env[X]"},
 		{name: "a cycle", own: "A", first: "X=$(Z) Z=$(X)", want: "A Z X", unexpanded: "$(X) in spec.containers[app].env[Z]"},

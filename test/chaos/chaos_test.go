@@ -119,7 +119,7 @@ func TestChaos(t *testing.T) {
 			t.Errorf("the observer MISSED the missing safeguard for %s", name)
 		}
 	}
-	for _, name := range []string{"ready pods repaired", "required pods refused", "hook steps failed", "pods behind a pre hook", "reports acknowledged", "finished pods removed"} {
+	for _, name := range []string{"ready pods repaired", "required pods refused", "hook steps failed", "pods that waited for a pre hook", "reports acknowledged", "finished pods removed"} {
 		assert.NotZero(t, counts[name], "the run shows nothing of: %s", name)
 	}
 }

@@ -76,7 +76,7 @@ func killLeader(ctx context.Context, _ *rand.Rand) error {
 	return cluster.Signal(ctx, leader, "SIGKILL")
 }
 
-// freezeLeader outlasts the lease, so that a leader wakes up in the middle of its work while another has taken over.
+// freezeLeader outlasts the lease, so that a leader resumes in the middle of its work while another has taken over.
 func freezeLeader(ctx context.Context, r *rand.Rand) error {
 	leader, err := cluster.Leader(ctx)
 	if err != nil {

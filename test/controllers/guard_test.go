@@ -60,8 +60,8 @@ func TestInvalidPresetFromAnOutageIsNotApplied(t *testing.T) {
 		require.Equal(t, map[string]string{"A": "a"}, kube.Env(reply.Pod(t)))
 	})
 
-	ns.Preset("bad", `selector: {}, env: [{name: MENDED, value: a}]`)
-	require.Contains(t, kube.Env(ns.Apply(podManifest("", "")).Pod(t)), "MENDED")
+	ns.Preset("bad", `selector: {}, env: [{name: FIXED, value: a}]`)
+	require.Contains(t, kube.Env(ns.Apply(podManifest("", "")).Pod(t)), "FIXED")
 }
 
 func TestOverlapIsPointedOutWhenItIsCreated(t *testing.T) {

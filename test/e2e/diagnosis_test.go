@@ -118,7 +118,7 @@ func TestABrokenNetworkPlugin(t *testing.T) {
 	}
 	func() {
 		edit("break", "bridge", "absent")
-		defer edit("mend", "absent", "bridge")
+		defer edit("restore", "absent", "bridge")
 		ns.Apply(kube.PodManifest("name: victim", "sleep 3600"))
 		ns.AwaitWatch("w", v1.ConditionDegraded, "NetworkSetupFailed")
 		ns.AwaitWatch("w", v1.ConditionPodNetworkingDegraded, "FailedCreatePodSandBox")

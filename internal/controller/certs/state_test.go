@@ -73,9 +73,9 @@ func TestUnusableCertificatesAreReplaced(t *testing.T) {
 	moved, _ := step(t, Policy{Host: "127.0.0.1", Lifetime: time.Hour}, good, KeyPair{}, nil, epoch)
 	require.True(t, moved.Usable("127.0.0.1", epoch))
 
-	mended, _ := step(t, policy, damaged, good.Serving, nil, epoch)
-	require.Equal(t, good.Serving, mended.Serving, "what the replicas serve stays trusted")
-	require.NotEmpty(t, mended.Next.Cert)
+	repaired, _ := step(t, policy, damaged, good.Serving, nil, epoch)
+	require.Equal(t, good.Serving, repaired.Serving, "what the replicas serve stays trusted")
+	require.NotEmpty(t, repaired.Next.Cert)
 
 	shortened, _ := step(t, Policy{Host: policy.Host, Lifetime: time.Hour}, good, good.Serving, nil, epoch)
 	require.NotEmpty(t, shortened.Next.Cert)

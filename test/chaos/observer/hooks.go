@@ -36,7 +36,7 @@ func (o *Observer) judgeHooks(pod *corev1.Pod) {
 		}
 		o.steps[hookStep(pod)] = false
 	case o.objects[owner.UID] != nil && o.objects[owner.UID].GetAnnotations()["podsteward.io/hooks"] != "":
-		o.counts["pods behind a pre hook"]++
+		o.counts["pods that waited for a pre hook"]++
 		if pre := stepOf(pod, controller(o.objects[owner.UID]).Name, "pre"); !o.steps[pre] {
 			o.violate("hold", "pod "+pod.Name+" was created before the pre hook of revision "+pre.revision+" had passed")
 		}

@@ -98,25 +98,25 @@ func TestEachInvariantCanBeViolated(t *testing.T) {
 		violates string
 		happen   func(*history)
 	}{
-		"a pod that is behind is evicted":  {"", func(h *history) { web(h, "a", ""); web(h, "b", ""); h.evict("a") }},
-		"somebody else deletes a pod":      {"", func(h *history) { web(h, "a", hasA); h.write("pods", "a", nil) }},
-		"a current pod is evicted":         {"removal", func(h *history) { web(h, "a", hasA); web(h, "b", ""); h.evict("a") }},
-		"a bare pod is evicted":            {"removal", func(h *history) { h.pod("a", "", "app: web", "", ""); h.evict("a") }},
-		"an exempt pod is evicted":         {"removal", func(h *history) { h.namespace = "exempt"; web(h, "a", ""); h.evict("a") }},
-		"the last ready pod is evicted":    {"budget", func(h *history) { web(h, "a", ""); web(h, "b", ""); h.evict("a"); h.evict("b") }},
-		"a required preset is there":       {"", func(h *history) { h.pod("a", "", "app: strict", hasA, "") }},
-		"a required preset is missed":      {"required", func(h *history) { h.pod("a", "", "app: strict", "", "") }},
-		"a pod that requires one waits":    {"", func(h *history) { refuse(h, "strict", "calling podsteward"); refuse(h, "web", "no API server") }},
-		"another pod is refused":           {"refusal", func(h *history) { refuse(h, "web", "calling podsteward") }},
-		"a revision follows its hook":      {"", func(h *history) { h.hook("pre", ""); h.hook("pre", passed); shop(h) }},
-		"a revision overtakes its hook":    {"hold", func(h *history) { h.hook("pre", ""); shop(h); h.hook("pre", passed) }},
-		"a revision follows a failure":     {"hold", func(h *history) { h.hook("pre", failed); shop(h) }},
-		"a step runs again":                {"step", func(h *history) { h.hook("pre-1", passed); h.hook("pre-2", "") }},
-		"a report is stored":               {"", func(h *history) { h.checker("c-1", passed); h.runs("{errors: [text]}"); h.checker("c-2", "") }},
-		"a report is lost":                 {"report", func(h *history) { h.checker("c-1", passed); h.runs("{errors: [other]}") }},
-		"two checkers run at once":         {"run", func(h *history) { h.checker("c-1", ""); h.checker("c-2", "") }},
-		"a checker is created again":       {"run", func(h *history) { h.checker("c-1", failed); h.evict("c-1"); h.checker("c-1", "") }},
-		"a check runs within its interval": {"run", func(h *history) { h.runs(`{startTime: "2030-01-01T00:00:59Z"}, {startTime: "2030-01-01T00:00:00Z"}`) }},
+		"a pod that is out of date is evicted": {"", func(h *history) { web(h, "a", ""); web(h, "b", ""); h.evict("a") }},
+		"somebody else deletes a pod":          {"", func(h *history) { web(h, "a", hasA); h.write("pods", "a", nil) }},
+		"a current pod is evicted":             {"removal", func(h *history) { web(h, "a", hasA); web(h, "b", ""); h.evict("a") }},
+		"a bare pod is evicted":                {"removal", func(h *history) { h.pod("a", "", "app: web", "", ""); h.evict("a") }},
+		"an exempt pod is evicted":             {"removal", func(h *history) { h.namespace = "exempt"; web(h, "a", ""); h.evict("a") }},
+		"the last ready pod is evicted":        {"budget", func(h *history) { web(h, "a", ""); web(h, "b", ""); h.evict("a"); h.evict("b") }},
+		"a required preset is there":           {"", func(h *history) { h.pod("a", "", "app: strict", hasA, "") }},
+		"a required preset is missed":          {"required", func(h *history) { h.pod("a", "", "app: strict", "", "") }},
+		"a pod that requires one waits":        {"", func(h *history) { refuse(h, "strict", "calling podsteward"); refuse(h, "web", "no API server") }},
+		"another pod is refused":               {"refusal", func(h *history) { refuse(h, "web", "calling podsteward") }},
+		"a revision follows its hook":          {"", func(h *history) { h.hook("pre", ""); h.hook("pre", passed); shop(h) }},
+		"a revision overtakes its hook":        {"hold", func(h *history) { h.hook("pre", ""); shop(h); h.hook("pre", passed) }},
+		"a revision follows a failure":         {"hold", func(h *history) { h.hook("pre", failed); shop(h) }},
+		"a step runs again":                    {"step", func(h *history) { h.hook("pre-1", passed); h.hook("pre-2", "") }},
+		"a report is stored":                   {"", func(h *history) { h.checker("c-1", passed); h.runs("{errors: [text]}"); h.checker("c-2", "") }},
+		"a report is lost":                     {"report", func(h *history) { h.checker("c-1", passed); h.runs("{errors: [other]}") }},
+		"two checkers run at once":             {"run", func(h *history) { h.checker("c-1", ""); h.checker("c-2", "") }},
+		"a checker is created again":           {"run", func(h *history) { h.checker("c-1", failed); h.evict("c-1"); h.checker("c-1", "") }},
+		"a check runs within its interval":     {"run", func(h *history) { h.runs(`{startTime: "2030-01-01T00:00:59Z"}, {startTime: "2030-01-01T00:00:00Z"}`) }},
 	} {
 		t.Run(name, func(t *testing.T) {
 			h := newHistory(t)
@@ -134,13 +134,13 @@ func TestEachInvariantCanBeViolated(t *testing.T) {
 func TestWhatHasNotConvergedIsNamed(t *testing.T) {
 	h := newHistory(t)
 	require.Empty(t, h.Unsettled(time.Time{}))
-	h.pod("behind", "ReplicaSet/shop-2", "app: web", "", isReady)
+	h.pod("old", "ReplicaSet/shop-2", "app: web", "", isReady)
 	h.pod("orphan", "ReplicaSet/gone", "", "", isReady)
 	require.Equal(t, []string{
-		"*observer.preset web: it counts {Current:0 Missed:0 Outdated:0}, where 0 are current and 1 behind",
-		"*v1.Pod behind: it is behind", "*v1.Pod orphan: its owner has gone",
+		"*observer.preset web: it counts {Current:0 Missed:0 Outdated:0}, where 0 are current and 1 out of date",
+		"*v1.Pod old: it is out of date", "*v1.Pod orphan: its owner has gone",
 	}, h.Unsettled(time.Time{}))
-	require.ElementsMatch(t, []string{"behind", "orphan"}, h.Remains())
+	require.ElementsMatch(t, []string{"old", "orphan"}, h.Remains())
 }
 
 func TestNoCodeIsSharedWithTheOperator(t *testing.T) {

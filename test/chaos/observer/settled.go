@@ -62,8 +62,8 @@ func (o *Observer) unsettled(object metav1.Object, since time.Time) string {
 		}
 	case *preset:
 		counted := object.Status.Pods
-		if current, behind := o.census(object); counted.Current != current || counted.Missed+counted.Outdated != behind {
-			return fmt.Sprintf("it counts %+v, where %d are current and %d behind", counted, current, behind)
+		if current, outOfDate := o.count(object); counted.Current != current || counted.Missed+counted.Outdated != outOfDate {
+			return fmt.Sprintf("it counts %+v, where %d are current and %d out of date", counted, current, outOfDate)
 		}
 	case *podWatch:
 		stuck := slices.DeleteFunc(all[*corev1.Pod](o), func(pod *corev1.Pod) bool { return pod.Labels[BareLabel] == "" || ready(pod) })
@@ -83,22 +83,22 @@ func (o *Observer) unsettledPod(pod *corev1.Pod) string {
 	case !ready(pod):
 		return "it is not ready, or has not been cleaned up"
 	case !o.current(pod):
-		return "it is behind"
+		return "it is out of date"
 	}
 	return ""
 }
 
-func (o *Observer) census(p *preset) (current, behind int) {
+func (o *Observer) count(p *preset) (current, outOfDate int) {
 	for _, pod := range all[*corev1.Pod](o) {
 		switch {
 		case pod.DeletionTimestamp != nil, finished(pod), !slices.Contains(o.selecting(pod.Namespace, pod.Labels), p):
 		case p.isIn(pod):
 			current++
 		default:
-			behind++
+			outOfDate++
 		}
 	}
-	return current, behind
+	return current, outOfDate
 }
 
 // Remains names the pods and HookRuns that are left, apart from bare pods.

@@ -1,4 +1,4 @@
-package publish
+package kuberhealthy_test
 
 import (
 	"net/http"
@@ -15,6 +15,7 @@ import (
 	v1 "github.com/podsteward/podsteward/api/v1"
 	"github.com/podsteward/podsteward/internal/check"
 	"github.com/podsteward/podsteward/internal/check/kuberhealthy"
+	"github.com/podsteward/podsteward/internal/publish"
 )
 
 func view(format kuberhealthy.Format) kuberhealthy.View {
@@ -41,7 +42,7 @@ func get(t *testing.T, handler http.Handler, target string) string {
 	return recorder.Body.String()
 }
 
-func TestKuberhealthyMetrics(t *testing.T) {
+func TestMetrics(t *testing.T) {
 	for format, lines := range map[kuberhealthy.Format][]string{
 		kuberhealthy.V2: {
 			`kuberhealthy_running{current_master="podsteward-0"} 1`, `kuberhealthy_cluster_state 0`,
@@ -57,7 +58,28 @@ func TestKuberhealthyMetrics(t *testing.T) {
 		},
 	} {
 		registry := prometheus.NewRegistry()
-		registry.MustRegister(&Collector{Name: "test", Series: func(out Scrape) { out.Kuberhealthy(view(format), 23) }})
+		registry.MustRegister(&publish.Collector{Name: "test", Series: func(out publish.Scrape) { out.Kuberhealthy(view(format), 23) }})
 		require.Subset(t, strings.Split(get(t, promhttp.HandlerFor(registry, promhttp.HandlerOpts{}), "/"), "\n"), lines)
 	}
+}
+
+func page(t *testing.T, v kuberhealthy.View, namespaces string) string {
+	t.Helper()
+	encoded, err := v.Page(namespaces)
+	require.NoError(t, err)
+	return string(encoded)
+}
+
+func TestStatusPage(t *testing.T) {
+	const passed = `"OK": true, "Errors": [], "RunDuration": "3s", "Node": "node", "LastRun": "2030-03-17T17:45:43Z", "AuthoritativePod": "podsteward-0", "uuid": ""`
+	require.JSONEq(t, `{"OK": true, "Errors": [], "CurrentMaster": "podsteward-0", "Metadata": {},
+		"CheckDetails": {"a/dns": {"Namespace": "a", `+passed+`}}, "JobDetails": {"c/job": {"Namespace": "c", `+passed+`}}}`, page(t, view(kuberhealthy.V2), "a,c"))
+	require.JSONEq(t, `{"OK": false, "Errors": ["said \"no\" \\ twice", "and again"], "CurrentMaster": "podsteward-0", "Metadata": {}, "CheckDetails": {"dns": {
+		"ok": false, "errors": ["said \"no\" \\ twice", "and again"], "namespace": "b", "currentUUID": "", "runDuration": 3000000000, "lastRunUnix": 1899999940,
+		"lastFailureUnix": 1899999943, "failureCount": 1, "consecutiveFailures": 1, "timeoutSeconds": 120, "runIntervalSeconds": 300}}}`, page(t, view(kuberhealthy.V3), "b"))
+	require.Contains(t, page(t, view(kuberhealthy.V3), ""), `"b/dns": {`, "a check with the same name is hidden")
+
+	stopped := view(kuberhealthy.V2)
+	stopped.Checks[0].Status.NextRunTime = new(metav1.NewTime(stopped.Now.Add(-time.Hour)))
+	require.Contains(t, page(t, stopped, "a"), "a/dns is stale")
 }

@@ -23,11 +23,7 @@ type authProxySpec struct {
 	} `json:"authProxyContainer"`
 }
 
-func authProxyWorkload(c *conversion) error {
-	from, err := readSpec[authProxySpec](c)
-	if err != nil {
-		return err
-	}
+func authProxyWorkload(c *conversion, from *authProxySpec) error {
 	workload := from.WorkloadSelector
 	kind, _, qualified := strings.Cut(workload.Kind, ".")
 	if qualified {

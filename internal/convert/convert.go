@@ -17,18 +17,29 @@ import (
 )
 
 var converters = map[schema.GroupKind]func(*conversion) error{
-	{Group: "settings.k8s.io", Kind: "PodPreset"}:                   podPreset,
-	{Group: "settings.servicecatalog.k8s.io", Kind: "PodPreset"}:    podPreset,
-	{Group: "redhatcop.redhat.io", Kind: "PodPreset"}:               podPreset,
-	{Group: "kubeflow.org", Kind: "PodDefault"}:                     podDefault,
-	{Group: "cloudsql.cloud.google.com", Kind: "AuthProxyWorkload"}: authProxyWorkload,
-	{Group: "servicebinding.io", Kind: "ServiceBinding"}:            serviceBinding,
+	{Group: "settings.k8s.io", Kind: "PodPreset"}:                   withSpec(podPreset),
+	{Group: "settings.servicecatalog.k8s.io", Kind: "PodPreset"}:    withSpec(podPreset),
+	{Group: "redhatcop.redhat.io", Kind: "PodPreset"}:               withSpec(podPreset),
+	{Group: "kubeflow.org", Kind: "PodDefault"}:                     withSpec(podDefault),
+	{Group: "cloudsql.cloud.google.com", Kind: "AuthProxyWorkload"}: withSpec(authProxyWorkload),
+	{Group: "servicebinding.io", Kind: "ServiceBinding"}:            withSpec(serviceBinding),
 	{Group: "comcast.github.io", Kind: "KuberhealthyCheck"}:         kuberhealthyV2,
 	{Group: "comcast.github.io", Kind: "KuberhealthyJob"}:           kuberhealthyV2,
-	{Group: "kuberhealthy.github.io", Kind: "HealthCheck"}:          kuberhealthyV3,
-	{Group: "apps.openshift.io", Kind: "DeploymentConfig"}:          deploymentConfig,
+	{Group: "kuberhealthy.github.io", Kind: "HealthCheck"}:          withSpec(kuberhealthyV3),
+	{Group: "apps.openshift.io", Kind: "DeploymentConfig"}:          withSpec(deploymentConfig),
 	// OpenShift 3 had its kinds in the core group.
-	{Kind: "DeploymentConfig"}: deploymentConfig,
+	{Kind: "DeploymentConfig"}: withSpec(deploymentConfig),
+}
+
+// withSpec reads an object's spec for a converter.
+func withSpec[Spec any](convert func(*conversion, *Spec) error) func(*conversion) error {
+	return func(c *conversion) error {
+		spec, err := readSpec[Spec](c)
+		if err != nil {
+			return err
+		}
+		return convert(c, spec)
+	}
 }
 
 // Kinds returns those that are converted.

@@ -54,11 +54,7 @@ func (s stages) hasHooks() bool { return s.Pre != nil || s.Mid != nil || s.Post 
 // configLabel is one that OpenShift puts on the pods of a DeploymentConfig.
 const configLabel = "deploymentconfig"
 
-func deploymentConfig(c *conversion) error {
-	from, err := readSpec[deploymentConfigSpec](c)
-	if err != nil {
-		return err
-	}
+func deploymentConfig(c *conversion, from *deploymentConfigSpec) error {
 	selector := from.Selector
 	if len(selector) == 0 {
 		selector = from.Template.Labels

@@ -26,7 +26,7 @@ func kuberhealthyV2(c *conversion) error {
 	var peek struct {
 		Spec struct{ PodSpec map[string]json.RawMessage }
 	}
-	if json.Unmarshal(c.source.JSON, &peek) != nil || peek.Spec.PodSpec["image"] == nil || peek.Spec.PodSpec["containers"] != nil {
+	if err := json.Unmarshal(c.source.JSON, &peek); err != nil || peek.Spec.PodSpec["image"] == nil || peek.Spec.PodSpec["containers"] != nil {
 		return kuberhealthyV2With(c, func(pod corev1.PodSpec) corev1.PodSpec { return pod })
 	}
 	c.note("spec.podSpec is a container, and was taken as a pod's only one")
@@ -52,15 +52,13 @@ func kuberhealthyV2With[Pod any](c *conversion, asPodSpec func(Pod) corev1.PodSp
 	return from.emit(c, spec, 5*time.Minute)
 }
 
-func kuberhealthyV3(c *conversion) error {
-	from, err := readSpec[struct {
-		kuberhealthySpec `json:",inline"`
-		PodSpec          corev1.PodTemplateSpec `json:"podSpec"`
-		SingleRunOnly    bool                   `json:"singleRunOnly"`
-	}](c)
-	if err != nil {
-		return err
-	}
+type kuberhealthyV3Spec struct {
+	kuberhealthySpec `json:",inline"`
+	PodSpec          corev1.PodTemplateSpec `json:"podSpec"`
+	SingleRunOnly    bool                   `json:"singleRunOnly"`
+}
+
+func kuberhealthyV3(c *conversion, from *kuberhealthyV3Spec) error {
 	if policy := from.PodSpec.Spec.RestartPolicy; policy != "" && policy != corev1.RestartPolicyNever {
 		c.lose("spec.podSpec.spec.restartPolicy", "a checker is never restarted; set failureThreshold to allow for a crash")
 	}

@@ -33,7 +33,7 @@ func (c *conversion) checkLeftovers() {
 		return
 	}
 	var object struct{ Spec any }
-	if json.Unmarshal(c.source.JSON, &object) == nil {
+	if err := json.Unmarshal(c.source.JSON, &object); err == nil {
 		c.walk("spec", object.Spec, false)
 	}
 }

@@ -22,11 +22,7 @@ type podDefaultSpec struct {
 	Args                         []string                      `json:"args"`
 }
 
-func podDefault(c *conversion) error {
-	from, err := readSpec[podDefaultSpec](c)
-	if err != nil {
-		return err
-	}
+func podDefault(c *conversion, from *podDefaultSpec) error {
 	spec := from.convert(c, v1.PodDefaultExcludeAnnotation)
 	spec.Description, spec.OnConflict = text.Bound(from.Desc, text.MaxMessage), v1.ConflictReject
 	spec.InitContainers, spec.Sidecars, spec.Command, spec.Args = from.InitContainers, from.Sidecars, from.Command, from.Args

@@ -43,10 +43,6 @@ func lastOfEach[T any](c *conversion, field string, items []T, key func(T) strin
 	return kept
 }
 
-func podPreset(c *conversion) error {
-	from, err := readSpec[podPresetSpec](c)
-	if err != nil {
-		return err
-	}
+func podPreset(c *conversion, from *podPresetSpec) error {
 	return c.emitPreset(from.convert(c, v1.PodPresetExcludeAnnotation))
 }

@@ -29,11 +29,7 @@ type serviceBindingSpec struct {
 	Env []v1.BindingEnv `json:"env"`
 }
 
-func serviceBinding(c *conversion) error {
-	from, err := readSpec[serviceBindingSpec](c)
-	if err != nil {
-		return err
-	}
+func serviceBinding(c *conversion, from *serviceBindingSpec) error {
 	if service := from.Service; service.Kind != "Secret" || cmp.Or(service.APIVersion, "v1") != "v1" {
 		c.lose("spec.service", "only a binding to a Secret is converted. Look up status.binding.name of "+service.Kind+"/"+service.Name+", bind to that Secret, and convert again")
 		return c.passThrough()

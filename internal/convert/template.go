@@ -60,7 +60,8 @@ func (b *batch) expandTemplates(objects []manifest.Object) (expanded []manifest.
 
 func isForeign(encoded json.RawMessage) bool {
 	var head struct{ APIVersion, Kind string }
-	return json.Unmarshal(encoded, &head) == nil && converters[schema.FromAPIVersionAndKind(head.APIVersion, head.Kind).GroupKind()] != nil
+	err := json.Unmarshal(encoded, &head)
+	return err == nil && converters[schema.FromAPIVersionAndKind(head.APIVersion, head.Kind).GroupKind()] != nil
 }
 
 func (c *conversion) process(t *template) (objects []manifest.Object, err error) {
@@ -88,7 +89,8 @@ func (c *conversion) process(t *template) (objects []manifest.Object, err error)
 		if len(common) > 0 {
 			object.SetLabels(labels.Merge(object.GetLabels(), common))
 		}
-		if encoded, err = json.Marshal(object.Object); err == nil {
+		encoded, err = json.Marshal(object.Object)
+		if err == nil {
 			objects, err = manifest.Append(objects, c.source.Position, encoded)
 		}
 		if err != nil {
@@ -155,10 +157,12 @@ func (f *filler) text(s string) string {
 func (f *filler) value(value any) any {
 	switch node := value.(type) {
 	case string:
-		var typed any
 		filled := f.text(node)
-		if typedParameter.MatchString(node) && utiljson.Unmarshal([]byte(filled), &typed) == nil {
-			return typed
+		if typedParameter.MatchString(node) {
+			var typed any
+			if err := utiljson.Unmarshal([]byte(filled), &typed); err == nil {
+				return typed
+			}
 		}
 		return filled
 	case []any:

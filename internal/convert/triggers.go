@@ -42,11 +42,10 @@ func (c *conversion) triggers(triggers []trigger, d *appsv1.Deployment) error {
 		}
 		params.From.Kind = cmp.Or(params.From.Kind, "ImageStreamTag")
 		field := fmt.Sprintf("spec.triggers[%d].imageChangeParams", i)
-		instead := "ImageChange is now the annotation image.openshift.io/triggers, which only OpenShift follows; elsewhere, set the image yourself"
 		if c.OnOpenShift {
 			c.note("%s is now the annotation image.openshift.io/triggers", field)
 		} else {
-			c.lose(field, instead)
+			c.lose(field, "ImageChange is now the annotation image.openshift.io/triggers, which only OpenShift follows; elsewhere, set the image yourself")
 		}
 		for at, containers := range [][]corev1.Container{pod.InitContainers, pod.Containers} {
 			for j := range containers {

@@ -102,7 +102,8 @@ func (w *world) preview(object *manifest.Object) (item Item, hasPods bool, err e
 	if err != nil {
 		return item, false, err
 	}
-	if item.Before, err = json.Marshal(raw.Object); err == nil {
+	item.Before, err = json.Marshal(raw.Object)
+	if err == nil {
 		item.After, err = applyAt(raw.Object, path, patch)
 	}
 	if err != nil {

@@ -3,7 +3,6 @@ package inject
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
 	"strings"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
@@ -55,9 +54,11 @@ func dropNulls(value any) {
 			dropNulls(entry)
 		}
 	case map[string]any:
-		maps.DeleteFunc(value, func(key string, member any) bool {
+		for key, member := range value {
 			dropNulls(member)
-			return member == nil && (key == "metadata" || key == "resources")
-		})
+			if member == nil && (key == "metadata" || key == "resources") {
+				delete(value, key)
+			}
+		}
 	}
 }

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
-
 	v1 "github.com/podsteward/podsteward/api/v1"
 )
 
@@ -63,8 +61,11 @@ type Conflicts []Conflict
 // ReadConflicts parses what was recorded in a pod, and passes over what it cannot read.
 func ReadConflicts(annotations map[string]string) Conflicts {
 	text, ok := annotations[v1.ConflictsAnnotation]
+	if !ok {
+		return nil
+	}
 	var conflicts Conflicts
-	if !ok || json.Unmarshal([]byte(text), &conflicts) != nil {
+	if err := json.Unmarshal([]byte(text), &conflicts); err != nil {
 		return nil
 	}
 	return conflicts.Where(func(c Conflict) bool { return outcomes[c.Resolution] != "" })
@@ -121,7 +122,5 @@ func (cs Conflicts) encode() string {
 	if len(cs) == 0 {
 		return ""
 	}
-	encoded, err := json.Marshal(cs)
-	utilruntime.Must(err)
-	return string(encoded)
+	return string(mustMarshal(cs))
 }

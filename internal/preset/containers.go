@@ -85,8 +85,11 @@ func addedContainers(content *v1.Injection) []addedContainer {
 	return added
 }
 
-// mountedVolumes returns the names of all volumes that the content uses.
-func mountedVolumes(content *v1.Injection) []string {
+// borrowedVolumes returns the volumes that the content mounts and does not define.
+func borrowedVolumes(content *v1.Injection) []string { return missingVolumes(content, content.Volumes) }
+
+// missingVolumes returns the names of the volumes that the content uses and that are not among those given.
+func missingVolumes(content *v1.Injection, volumes []corev1.Volume) []string {
 	names := sets.New[string]()
 	for _, mount := range content.VolumeMounts {
 		names.Insert(mount.Name)
@@ -98,6 +101,9 @@ func mountedVolumes(content *v1.Injection) []string {
 		for _, device := range c.VolumeDevices {
 			names.Insert(device.Name)
 		}
+	}
+	for _, volume := range volumes {
+		names.Delete(volume.Name)
 	}
 	return sets.List(names)
 }

@@ -36,12 +36,14 @@ func orderEnv(c container, written map[string]*Preset) (warnings []Warning) {
 			if !defined || name == v.Name || (!movable[i] && !movable[j]) {
 				continue
 			}
-			if !after.require(i, j) {
-				p := cmp.Or(written[entryField(path, v.Name)], written[entryField(path, name)])
-				warnings = append(warnings, Warning{Preset: p, Message: fmt.Sprintf(
-					"with %s, $(%s) in %s will not be expanded: it cannot come later than %s without a cycle or a change to the pod's own order",
-					p.ID.Describe(), name, entryField(path, v.Name), name)})
+			if !after.requires(j, i) {
+				after[i] = append(after[i], j)
+				continue
 			}
+			p := cmp.Or(written[entryField(path, v.Name)], written[entryField(path, name)])
+			warnings = append(warnings, Warning{Preset: p, Message: fmt.Sprintf(
+				"with %s, $(%s) in %s will not be expanded: it cannot come later than %s without a cycle or a change to the pod's own order",
+				p.ID.Describe(), name, entryField(path, v.Name), name)})
 		}
 	}
 
@@ -77,14 +79,11 @@ func references(value string) []string {
 // precedence holds, for each index, the indexes that must come before it. It has no cycles.
 type precedence [][]int
 
-// require puts i after j, unless j must already come after i.
-func (p precedence) require(i, j int) bool {
-	cycle := false
-	p.visit(j, make([]bool, len(p)), func(k int) { cycle = cycle || k == i })
-	if !cycle {
-		p[i] = append(p[i], j)
-	}
-	return !cycle
+// requires reports whether j must come before i, directly or through others.
+func (p precedence) requires(i, j int) bool {
+	seen := make([]bool, len(p))
+	p.visit(i, seen, func(int) {})
+	return seen[j]
 }
 
 // order returns the indexes in rising order, except that each is preceded by all that it requires.

@@ -79,7 +79,7 @@ func (m *merger) bind(c container) {
 	if len(m.content.Bindings) == 0 {
 		return
 	}
-	root, _ := binding.Root(c.Env)
+	root := binding.Root(c.Env)
 	m.mergeEnv(c, []corev1.EnvVar{root})
 	if mounts, known := binding.Mounts(m.content.Bindings, root); known {
 		mergeList(m, c.field()+".volumeMounts", &c.VolumeMounts, mounts, mountRule)

@@ -17,28 +17,31 @@ import (
 // them all outdated, so it must not depend on the order of our struct fields or on how empty ones are encoded.
 func hash(injection *v1.Injection) string {
 	injection = injection.DeepCopy()
-	for i := range injection.InitContainers {
-		dropDefaultProtocol(&injection.InitContainers[i])
-	}
-	for i := range injection.Sidecars {
-		dropDefaultProtocol(&injection.Sidecars[i].Container)
+	// The added containers are shallow copies, so their ports are those of the injection.
+	for _, added := range addedContainers(injection) {
+		dropDefaultProtocol(added.Ports)
 	}
 	if sql := injection.CloudSQL; sql != nil && !cloudsql.Generated(sql) {
-		dropDefaultProtocol(sql.AuthProxyContainer.Container)
+		dropDefaultProtocol(sql.AuthProxyContainer.Container.Ports)
 	}
-	encoded, err := json.Marshal(prune(toJSON(injection)))
-	utilruntime.Must(err)
-	sum := sha256.Sum256(encoded)
+	sum := sha256.Sum256(mustMarshal(prune(toJSON(injection))))
 	return hex.EncodeToString(sum[:5])
 }
 
 // dropDefaultProtocol undoes the CRD's default, so that a file and the stored preset have the same hash.
-func dropDefaultProtocol(container *corev1.Container) {
-	for i := range container.Ports {
-		if container.Ports[i].Protocol == corev1.ProtocolTCP {
-			container.Ports[i].Protocol = ""
+func dropDefaultProtocol(ports []corev1.ContainerPort) {
+	for i := range ports {
+		if ports[i].Protocol == corev1.ProtocolTCP {
+			ports[i].Protocol = ""
 		}
 	}
+}
+
+// mustMarshal encodes API values and our own records, which cannot fail.
+func mustMarshal[T any](value T) []byte {
+	encoded, err := json.Marshal(value)
+	utilruntime.Must(err)
+	return encoded
 }
 
 // toJSON converts an API struct, which cannot fail.
@@ -57,7 +60,8 @@ func prune(value any) any {
 		}
 	case map[string]any:
 		for key := range value {
-			if prune(value[key]) == nil {
+			pruned := prune(value[key])
+			if pruned == nil {
 				delete(value, key)
 			}
 		}

@@ -73,10 +73,6 @@ func (m *merger) configureInjected() {
 			}
 		}
 	}
-	m.commitEnv()
-}
-
-func (m *merger) commitEnv() {
 	for _, field := range m.writtenEnv {
 		m.pass.written.env[field] = m.preset
 	}
@@ -117,7 +113,6 @@ func (m *merger) commit() {
 	s.pod, s.front = m.draft, m.front
 	s.stamp[m.preset.ID] = m.preset.Hash
 	s.injected.Insert(m.injected...)
-	m.commitEnv()
 	s.written.containers.Insert(m.writtenContainers...)
 	if m.wrote {
 		s.written.presets.Insert(m.preset.ID)
@@ -198,7 +193,8 @@ func mergeList[T any](m *merger, path string, list *[]T, wanted []T, rule listRu
 		key := rule.key(want)
 		field := entryField(path, key)
 		found := rule.examine(*list, want)
-		if !m.settle(field, found) {
+		write := m.settle(field, found)
+		if !write {
 			continue
 		}
 		written = append(written, field)
@@ -228,7 +224,8 @@ func (m *merger) mergeMap(path string, target *map[string]string, wanted map[str
 		} else if have == wanted[key] {
 			found = same
 		}
-		if m.settle(entryField(path, key), found) {
+		write := m.settle(entryField(path, key), found)
+		if write {
 			if *target == nil {
 				*target = map[string]string{}
 			}

@@ -52,8 +52,9 @@ func (m *merger) configure(c container) {
 	mergeList(m, field+".volumeMounts", &c.VolumeMounts, m.content.VolumeMounts, mountRule)
 	m.bind(c)
 	// Resources for the whole pod bound the sum of its containers', which defaults could exceed.
-	if m.content.Resources != nil && m.draft.Spec.Resources == nil && defaultResources(&c.Resources, m.content.Resources) {
-		m.wrote = true
+	if m.content.Resources != nil && m.draft.Spec.Resources == nil {
+		wrote := defaultResources(&c.Resources, m.content.Resources)
+		m.wrote = m.wrote || wrote
 	}
 }
 

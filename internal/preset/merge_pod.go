@@ -65,7 +65,8 @@ func (m *merger) mergeServiceAccount() {
 	case "default":
 		found = filledIn
 	}
-	if m.settle("spec.serviceAccountName", found) {
+	write := m.settle("spec.serviceAccountName", found)
+	if write {
 		spec.ServiceAccountName = want
 	}
 }
@@ -81,7 +82,8 @@ func (m *merger) mergeAutomount() {
 	} else if *have == *want {
 		found = same
 	}
-	if !m.settle("spec.automountServiceAccountToken", found) {
+	write := m.settle("spec.automountServiceAccountToken", found)
+	if !write {
 		return
 	}
 	spec.AutomountServiceAccountToken = want
@@ -95,15 +97,13 @@ func (m *merger) mergeAutomount() {
 	}
 }
 
-func isTokenVolume(name string) bool { return strings.HasPrefix(name, "kube-api-access-") }
+func isTokenVolume(name string) bool { return strings.HasPrefix(name, TokenVolumePrefix) }
 
 func isTokenMount(mount corev1.VolumeMount) bool { return isTokenVolume(mount.Name) }
 
 // requireVolumes makes it a conflict to mount a volume that is not there, rather than have the pod refused as invalid.
 func (m *merger) requireVolumes() {
-	for _, name := range mountedVolumes(m.content) {
-		if !slices.ContainsFunc(m.draft.Spec.Volumes, func(v corev1.Volume) bool { return v.Name == name }) {
-			m.block(Conflict{Field: entryField("spec.volumes", name), Missing: true})
-		}
+	for _, name := range missingVolumes(m.content, m.draft.Spec.Volumes) {
+		m.block(Conflict{Field: entryField("spec.volumes", name), Missing: true})
 	}
 }

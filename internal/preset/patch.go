@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 )
 
 // Operation is one step of a JSON patch (RFC 6902).
@@ -45,9 +44,7 @@ func Patch(before, after *corev1.Pod) []Operation {
 type patch []Operation
 
 func write[T any](p *patch, op, path string, value T) {
-	encoded, err := json.Marshal(value)
-	utilruntime.Must(err)
-	*p = append(*p, Operation{Op: op, Path: path, Value: encoded})
+	*p = append(*p, Operation{Op: op, Path: path, Value: mustMarshal(value)})
 }
 
 // patchValue sets a member of an object, for which "add" also replaces.

@@ -82,7 +82,8 @@ func Compile(object v1.Preset) (*Preset, field.ErrorList) {
 	}
 	p.content = p.expand(cloudsql.Allocate(spec.CloudSQL, nil, nil))
 	var c checker
-	if c.expanded(p); len(c.errs) > 0 {
+	c.expanded(p)
+	if len(c.errs) > 0 {
 		return nil, c.errs
 	}
 	if spec.Selector != nil {

@@ -3,7 +3,6 @@ package preset
 import (
 	"bytes"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -37,7 +36,7 @@ func MountToken(before, after *corev1.Pod) {
 func tokenMount(pod *corev1.Pod) (corev1.VolumeMount, bool) {
 	for c := range allContainers(pod) {
 		for _, mount := range c.VolumeMounts {
-			if mount.MountPath == tokenPath && strings.HasPrefix(mount.Name, TokenVolumePrefix) {
+			if mount.MountPath == tokenPath && isTokenMount(mount) {
 				return mount, len(pod.ManagedFields) > 0 && !slices.ContainsFunc(pod.ManagedFields, func(e metav1.ManagedFieldsEntry) bool {
 					return e.FieldsV1 != nil && bytes.Contains(e.FieldsV1.GetRawBytes(), []byte(mount.Name))
 				})

@@ -140,10 +140,3 @@ func (p *Preset) Advise() []string {
 	}
 	return advice
 }
-
-// borrowedVolumes returns the volumes that the content mounts and does not define.
-func borrowedVolumes(content *v1.Injection) []string {
-	return slices.DeleteFunc(mountedVolumes(content), func(name string) bool {
-		return slices.ContainsFunc(content.Volumes, func(v corev1.Volume) bool { return v.Name == name })
-	})
-}

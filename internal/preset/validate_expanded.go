@@ -60,7 +60,7 @@ func (c *checker) expanded(p *Preset) {
 	written, content := &p.Spec.Injection, p.content
 	mounts := slices.Clone(content.VolumeMounts[len(written.VolumeMounts):])
 	if len(content.Bindings) > 0 {
-		root, _ := binding.Root(content.Env)
+		root := binding.Root(content.Env)
 		bound, known := binding.Mounts(content.Bindings, root)
 		if !known {
 			c.add(field.Invalid(specPath.Child("env").Key(root.Name), root.Value, "bindings need a plain absolute path here"))

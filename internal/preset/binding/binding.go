@@ -19,9 +19,6 @@ import (
 // RootVariable names the folder in which an application finds its bindings.
 const RootVariable = "SERVICE_BINDING_ROOT"
 
-// DefaultRoot is the variable for a container that has none.
-var DefaultRoot = corev1.EnvVar{Name: RootVariable, Value: "/bindings"}
-
 // volumeName depends on nothing but the binding's name, so two bindings that want one folder conflict.
 func volumeName(b v1.Binding) string {
 	if name := "binding-" + b.Name; len(validation.IsDNS1123Label(name)) == 0 && len(name) < 50 {
@@ -64,14 +61,14 @@ func Expand(b v1.Binding, content *v1.Injection) {
 	}
 }
 
-// Root returns the variable that is in force in a container, if it has one.
-func Root(env []corev1.EnvVar) (corev1.EnvVar, bool) {
+// Root returns the variable that is in force in a container, or the default if it has none.
+func Root(env []corev1.EnvVar) corev1.EnvVar {
 	for _, v := range slices.Backward(env) {
 		if v.Name == RootVariable {
-			return v, true
+			return v
 		}
 	}
-	return DefaultRoot, false
+	return corev1.EnvVar{Name: RootVariable, Value: "/bindings"}
 }
 
 // Mounts returns the mounts under a root. It fails if the path is not known until the container starts.

@@ -2,6 +2,7 @@
 package cloudsql
 
 import (
+	"cmp"
 	"fmt"
 	"hash/fnv"
 	"net/url"
@@ -11,6 +12,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
 )
@@ -21,10 +23,7 @@ const namePrefix = "csql-"
 // log filters keep working, and no pod gets two proxies while both operators run.
 func ContainerName(namespace, preset string) string {
 	const maxLength = 63
-	if namespace == "" {
-		namespace = "cluster"
-	}
-	full := namespace + "-" + preset
+	full := cmp.Or(namespace, "cluster") + "-" + preset
 	name := strings.ReplaceAll(full, ".", "-")
 	if name == full && len(namePrefix+name) <= maxLength {
 		return namePrefix + name
@@ -42,11 +41,8 @@ func checksum(s string) string {
 	return strconv.FormatUint(uint64(sum.Sum32()), 16)
 }
 
-func settingsOf(spec *v1.CloudSQL) *v1.AuthProxyContainer {
-	if spec.AuthProxyContainer == nil {
-		return &v1.AuthProxyContainer{}
-	}
-	return spec.AuthProxyContainer
+func settingsOf(spec *v1.CloudSQL) v1.AuthProxyContainer {
+	return ptr.Deref(spec.AuthProxyContainer, v1.AuthProxyContainer{})
 }
 
 // Expand adds the proxy as the content's last sidecar, and what the other containers need to reach it.
@@ -74,7 +70,7 @@ func Expand(spec *v1.CloudSQL, name string, ports Ports, content *v1.Injection) 
 		}
 		set(instance.UnixSocketPathEnvName, instance.UnixSocketPath)
 		// The name follows from the folder, so that two presets can share one.
-		folder := SocketFolder(instance)
+		folder := socketFolder(instance)
 		mount := corev1.VolumeMount{Name: namePrefix + "sockets-" + checksum(folder), MountPath: folder}
 		if !slices.ContainsFunc(proxy.VolumeMounts, func(m corev1.VolumeMount) bool { return m.Name == mount.Name }) {
 			proxy.VolumeMounts = append(proxy.VolumeMounts, mount)
@@ -87,8 +83,8 @@ func Expand(spec *v1.CloudSQL, name string, ports Ports, content *v1.Injection) 
 	content.Sidecars = append(content.Sidecars, v1.Sidecar{Container: proxy})
 }
 
-// SocketFolder returns the folder that must be shared for an instance's socket.
-func SocketFolder(instance v1.CloudSQLInstance) string {
+// socketFolder returns the folder that must be shared for an instance's socket.
+func socketFolder(instance v1.CloudSQLInstance) string {
 	return path.Dir(path.Clean(instance.UnixSocketPath))
 }
 

@@ -25,7 +25,7 @@ const (
 
 // container has no preStop hook. The kubelet would send an HTTP one to the pod's address, where the admin server does
 // not listen, and the proxy shuts down just as well on SIGTERM.
-func container(name string, settings *v1.AuthProxyContainer, ports Ports) corev1.Container {
+func container(name string, settings v1.AuthProxyContainer, ports Ports) corev1.Container {
 	probe := func(path string, period, failures int32) *corev1.Probe {
 		return &corev1.Probe{
 			ProbeHandler:  corev1.ProbeHandler{HTTPGet: &corev1.HTTPGetAction{Path: path, Port: intstr.FromInt32(ports.HTTP)}},
@@ -54,7 +54,7 @@ func container(name string, settings *v1.AuthProxyContainer, ports Ports) corev1
 }
 
 // environment sets the proxy's flags, each of which has a variable of its name.
-func environment(settings *v1.AuthProxyContainer, ports Ports) []corev1.EnvVar {
+func environment(settings v1.AuthProxyContainer, ports Ports) []corev1.EnvVar {
 	telemetry := ptr.Deref(settings.Telemetry, v1.ProxyTelemetry{})
 	admin := ptr.Deref(settings.AdminServer, v1.ProxyAdminServer{})
 	authentication := ptr.Deref(settings.Authentication, v1.ProxyAuthentication{})

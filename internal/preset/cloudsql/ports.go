@@ -64,7 +64,8 @@ func Allocate(spec *v1.CloudSQL, existing *corev1.Container, taken sets.Set[int3
 		if *port != 0 {
 			return
 		}
-		if *port = previous; previous == 0 || chosen.Has(previous) {
+		*port = previous
+		if previous == 0 || chosen.Has(previous) {
 			for *port = from; taken.Has(*port); {
 				*port++
 			}

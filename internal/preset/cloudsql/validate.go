@@ -71,7 +71,7 @@ func (v *validator) instance(instance v1.CloudSQLInstance, at *field.Path) {
 	case instance.UnixSocketPath == "":
 	case tcp || instance.HostEnvName != "":
 		v.add(field.Forbidden(socketAt, "cannot go with port, portEnvName or hostEnvName"))
-	case !path.IsAbs(socket) || SocketFolder(instance) == "/":
+	case !path.IsAbs(socket) || socketFolder(instance) == "/":
 		v.add(field.Invalid(socketAt, instance.UnixSocketPath, "must be an absolute path within a folder, such as /cloudsql/db"))
 	case v.sockets.Has(socket):
 		v.add(field.Duplicate(socketAt, instance.UnixSocketPath))
@@ -79,7 +79,7 @@ func (v *validator) instance(instance v1.CloudSQLInstance, at *field.Path) {
 	v.sockets.Insert(socket)
 }
 
-func (v *validator) settings(settings *v1.AuthProxyContainer, at *field.Path) {
+func (v *validator) settings(settings v1.AuthProxyContainer, at *field.Path) {
 	v.port(ptr.Deref(settings.Telemetry, v1.ProxyTelemetry{}).HTTPPort, at.Child("telemetry", "httpPort"))
 	admin := ptr.Deref(settings.AdminServer, v1.ProxyAdminServer{})
 	v.port(admin.Port, at.Child("adminServer", "port"))

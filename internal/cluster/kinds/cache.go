@@ -3,6 +3,7 @@ package kinds
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync/atomic"
 	"time"
 
@@ -107,27 +108,31 @@ func (c *Cache) refresh() (any, error) {
 	return snapshot, err
 }
 
-// Get implements client.Reader.
+// Get reads an object whose kind is set. It asks discovery again about a kind that it does not know, which may have been
+// defined a moment ago. The error is a NoMatch only if the kind is sure not to be served.
 func (c *Cache) Get(ctx context.Context, key client.ObjectKey, into client.Object, options ...client.GetOption) error {
-	return c.read(ctx, func(from client.Reader) error { return from.Get(ctx, key, into, options...) })
-}
-
-// List implements client.Reader.
-func (c *Cache) List(ctx context.Context, into client.ObjectList, options ...client.ListOption) error {
-	return c.read(ctx, func(from client.Reader) error { return from.List(ctx, into, options...) })
-}
-
-// read asks discovery again about a kind that it does not know, which may have been defined a moment ago.
-func (c *Cache) read(ctx context.Context, request func(client.Reader) error) (err error) {
-	for _, since := range []time.Time{{}, c.clock.Now()} {
-		snapshot, undiscovered := c.Since(ctx, since)
-		if undiscovered != nil {
-			return undiscovered
-		}
-		err = request(snapshot)
-		if !meta.IsNoMatchError(err) {
-			break
-		}
+	arrived, kind := c.clock.Now(), into.GetObjectKind().GroupVersionKind()
+	snapshot, err := c.Since(ctx, time.Time{})
+	if err != nil {
+		return err
 	}
-	return err
+	if err := snapshot.Get(ctx, key, into, options...); !meta.IsNoMatchError(err) {
+		return err
+	}
+	if snapshot, err = c.Since(ctx, arrived); err != nil {
+		return err
+	}
+	if !snapshot.Kinds.Known(kind) {
+		return fmt.Errorf("%s does not answer discovery", kind.GroupVersion())
+	}
+	return snapshot.Get(ctx, key, into, options...)
+}
+
+// List makes the cache a client.Reader. It goes by the last snapshot.
+func (c *Cache) List(ctx context.Context, into client.ObjectList, options ...client.ListOption) error {
+	snapshot, err := c.Since(ctx, time.Time{})
+	if err != nil {
+		return err
+	}
+	return snapshot.List(ctx, into, options...)
 }

@@ -29,7 +29,7 @@ type Controller struct {
 	Clock     clock.PassiveClock
 	Publisher *publish.Publisher
 
-	// last has what the next report needs, for the namespaces in which anything is wrong. A new leader does without.
+	// last has what the next report needs, for each namespace. A new leader does without.
 	last map[string]memory
 }
 
@@ -66,7 +66,7 @@ func (c *Controller) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 		}
 	}
 	c.last[namespace] = memory{report.Loops, c.count(namespace, report.Stuck)}
-	if len(report.Loops)+len(report.Stuck) == 0 {
+	if len(found.Pods)+len(report.Stuck) == 0 {
 		delete(c.last, namespace)
 	}
 	more, failed := c.announce(ctx, report.Stuck)

@@ -59,7 +59,8 @@ var webhookRoute = regexp.MustCompile(`podsteward/podsteward:webhook -> ([0-9.]+
 func (c *Cluster) AwaitRoutes(t testing.TB) {
 	t.Helper()
 	Eventually(t, func(collect *assert.CollectT) {
-		pods, err := c.Replicas(t.Context())
+		// A test's context has ended by the time that its cleanup runs.
+		pods, err := c.Replicas(context.WithoutCancel(t.Context()))
 		require.NoError(collect, err)
 		var replicas, routed []string
 		for _, pod := range pods {

@@ -20,7 +20,10 @@ type SyntheticCheck struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
+	// Spec is the desired state.
 	Spec SyntheticCheckSpec `json:"spec"`
+	// Status is the state that podsteward last observed.
+	//
 	// +optional
 	Status SyntheticCheckStatus `json:"status,omitzero"`
 }

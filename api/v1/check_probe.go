@@ -6,16 +6,28 @@ import corev1 "k8s.io/api/core/v1"
 //
 // +kubebuilder:validation:XValidation:rule=`[has(self.http), has(self.tcp), has(self.dns), has(self.tls), has(self.deployment), has(self.daemonset)].filter(set, set).size() == 1`,message="set one of http, tcp, dns, tls, deployment and daemonset"
 type Probe struct {
+	// HTTP gets a URL.
+	//
 	// +optional
 	HTTP *HTTPProbe `json:"http,omitempty"`
+	// TCP connects to an address.
+	//
 	// +optional
 	TCP *TCPProbe `json:"tcp,omitempty"`
+	// DNS resolves a name.
+	//
 	// +optional
 	DNS *DNSProbe `json:"dns,omitempty"`
+	// TLS checks a server's certificate.
+	//
 	// +optional
 	TLS *TLSProbe `json:"tls,omitempty"`
+	// Deployment creates, updates and deletes a Deployment with a Service.
+	//
 	// +optional
 	Deployment *DeploymentProbe `json:"deployment,omitempty"`
+	// DaemonSet starts a pod on every node.
+	//
 	// +optional
 	DaemonSet *DaemonSetProbe `json:"daemonset,omitempty"`
 
@@ -45,6 +57,8 @@ type Probe struct {
 
 // HTTPProbe sends one GET request.
 type HTTPProbe struct {
+	// URL is the http or https address to get.
+	//
 	// +kubebuilder:validation:MaxLength=2048
 	// +kubebuilder:validation:XValidation:rule=`self.matches('^https?://[^/]') && isURL(self)`,message="must be an http or https URL"
 	URL string `json:"url"`
@@ -86,6 +100,8 @@ type TCPProbe struct {
 
 // DNSProbe resolves a name as any pod would.
 type DNSProbe struct {
+	// Name is the name to resolve.
+	//
 	// +optional
 	// +kubebuilder:default=kubernetes.default
 	// +kubebuilder:validation:MinLength=1
@@ -112,6 +128,8 @@ type TLSProbe struct {
 
 // DeploymentProbe creates a Deployment, reaches it through a Service, rolls it out again, and deletes it.
 type DeploymentProbe struct {
+	// Replicas is the number of the Deployment's pods.
+	//
 	// +optional
 	// +kubebuilder:default=2
 	// +kubebuilder:validation:Minimum=1

@@ -25,6 +25,8 @@ const MaxCheckRuns = 10
 
 // SyntheticCheckStatus holds all that is known of a check. The operator remembers nothing else.
 type SyntheticCheckStatus struct {
+	// ObservedGeneration is the generation that this status describes.
+	//
 	// +optional
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
@@ -57,8 +59,12 @@ type SyntheticCheckStatus struct {
 	// +optional
 	RunCount int64 `json:"runCount,omitempty"`
 
+	// Successes counts the runs that passed.
+	//
 	// +optional
 	Successes Tally `json:"successes,omitzero"`
+	// Failures counts the runs that failed.
+	//
 	// +optional
 	Failures Tally `json:"failures,omitzero"`
 
@@ -70,25 +76,31 @@ type SyntheticCheckStatus struct {
 
 // Tally counts the runs with one result.
 type Tally struct {
+	// Total counts all such runs.
 	Total int64 `json:"total"`
 	// Consecutive counts those since the last run with the other result.
-	Consecutive int64       `json:"consecutive"`
-	LastTime    metav1.Time `json:"lastTime"`
+	Consecutive int64 `json:"consecutive"`
+	// LastTime is when the last such run ended.
+	LastTime metav1.Time `json:"lastTime"`
 }
 
 // PodRun is a pod that is run to a verdict.
 type PodRun struct {
+	// Pod is the name of the run's pod.
 	Pod string `json:"pod"`
 	// PodUID is set once the pod is known to have been created.
 	//
 	// +optional
-	PodUID    types.UID   `json:"podUID,omitempty"`
+	PodUID types.UID `json:"podUID,omitempty"`
+	// StartTime is when the run began.
 	StartTime metav1.Time `json:"startTime"`
-	Deadline  metav1.Time `json:"deadline"`
+	// Deadline is when the run times out.
+	Deadline metav1.Time `json:"deadline"`
 }
 
 // ActiveRun is a run that has no verdict yet.
 type ActiveRun struct {
+	// Number counts the check's runs from 1.
 	Number int64 `json:"number"`
 	PodRun `json:",inline"`
 	// Report is what the checker has said, until the run is recorded.
@@ -103,7 +115,10 @@ type ActiveRun struct {
 
 // CheckReport is a checker's verdict. It has passed if there are no errors.
 type CheckReport struct {
+	// Time is when the report arrived.
 	Time metav1.Time `json:"time"`
+	// Errors is empty if the check passed.
+	//
 	// +optional
 	// +listType=atomic
 	Errors []string `json:"errors,omitempty"`
@@ -123,20 +138,31 @@ const (
 
 // CheckRun is a run that has ended.
 type CheckRun struct {
-	Number    int64           `json:"number"`
-	Result    RunResult       `json:"result"`
-	StartTime metav1.Time     `json:"startTime"`
-	Duration  metav1.Duration `json:"duration"`
-	Pod       string          `json:"pod"`
+	// Number counts the check's runs from 1.
+	Number int64 `json:"number"`
+	// Result is the verdict, or Interrupted if the run had none.
+	Result RunResult `json:"result"`
+	// StartTime is when the run began.
+	StartTime metav1.Time `json:"startTime"`
+	// Duration is how long the run took.
+	Duration metav1.Duration `json:"duration"`
+	// Pod is the name of the run's pod.
+	Pod string `json:"pod"`
+	// Node is the name of the pod's node.
+	//
 	// +optional
 	Node string `json:"node,omitempty"`
 	// Reason is why it did not pass.
 	//
 	// +optional
 	Reason string `json:"reason,omitempty"`
+	// Errors say what was wrong.
+	//
 	// +optional
 	// +listType=atomic
 	Errors []string `json:"errors,omitempty"`
+	// Advice says what to do about a failure.
+	//
 	// +optional
 	Advice string `json:"advice,omitempty"`
 	// Log has the last lines of a checker that failed.

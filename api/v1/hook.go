@@ -18,6 +18,7 @@ type RolloutHook struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
+	// Spec is the desired state.
 	Spec RolloutHookSpec `json:"spec"`
 }
 
@@ -85,6 +86,8 @@ const (
 //
 // +kubebuilder:validation:XValidation:rule=`has(self.command) || has(self.args) || has(self.image)`,message="set command, args or image, or the step would run the app itself"
 type HookStep struct {
+	// Name is unique among the steps of its stage.
+	//
 	// +kubebuilder:validation:MaxLength=30
 	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
 	Name string `json:"name"`

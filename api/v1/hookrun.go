@@ -17,13 +17,17 @@ type HookRun struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
+	// Spec is the desired state.
 	Spec HookRunSpec `json:"spec"`
+	// Status is the state that podsteward last observed.
+	//
 	// +optional
 	Status HookRunStatus `json:"status,omitzero"`
 }
 
 // HookRunSpec says which rollout a run is for.
 type HookRunSpec struct {
+	// Deployment is the name of the one that is rolled out.
 	Deployment string `json:"deployment"`
 	// Sequence counts the Deployment's runs.
 	Sequence int64 `json:"sequence"`
@@ -69,8 +73,12 @@ const ConditionSucceeded = "Succeeded"
 
 // HookRunStatus holds the steps, as they were when the run began, and what has become of them.
 type HookRunStatus struct {
+	// Phase is how far the run has come.
+	//
 	// +optional
 	Phase HookPhase `json:"phase,omitempty"`
+	// Conditions has Succeeded, which is Unknown while the run goes on.
+	//
 	// +optional
 	// +listType=map
 	// +listMapKey=type
@@ -79,14 +87,18 @@ type HookRunStatus struct {
 	//
 	// +optional
 	Hook string `json:"hook,omitempty"`
-	// Revision is the Deployment's.
+	// Revision is the number that kubectl rollout history shows for this rollout.
 	//
 	// +optional
 	Revision string `json:"revision,omitempty"`
+	// Steps has each step with its state and attempts, in the order that they run in.
+	//
 	// +optional
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=30
 	Steps []StepRun `json:"steps,omitempty"`
+	// RevertOnPostFailure is copied from the RolloutHook.
+	//
 	// +optional
 	RevertOnPostFailure bool `json:"revertOnPostFailure,omitempty"`
 	// Released means that the new pods were allowed to start.
@@ -101,7 +113,7 @@ type HookRunStatus struct {
 	//
 	// +optional
 	Overtaken bool `json:"overtaken,omitempty"`
-	// Requests counts those in podsteward.io/hooks-request that were acted on.
+	// Requests counts the times that podsteward hooks skip or abort has been carried out for this run.
 	//
 	// +optional
 	Requests int32 `json:"requests,omitempty"`
@@ -123,9 +135,11 @@ const (
 
 // StepRun is a step and its attempts.
 type StepRun struct {
+	// Stage is Pre, Mid or Post.
 	Stage    HookPhase `json:"stage"`
 	HookStep `json:",inline"`
-	State    StepState `json:"state"`
+	// State is Pending, Running, Succeeded, Failed, Ignored, Skipped or Stopped.
+	State StepState `json:"state"`
 	// Tries has the attempts so far, the newest last.
 	//
 	// +optional
@@ -136,14 +150,20 @@ type StepRun struct {
 // StepTry is one attempt.
 type StepTry struct {
 	PodRun `json:",inline"`
+	// EndTime is not set while the attempt is under way.
+	//
 	// +optional
 	EndTime *metav1.Time `json:"endTime,omitempty"`
 	// Reason, Message and Advice say why it failed or, until it has ended, what keeps it from starting.
 	//
 	// +optional
 	Reason string `json:"reason,omitempty"`
+	// Message is the evidence for the reason.
+	//
 	// +optional
 	Message string `json:"message,omitempty"`
+	// Advice says what to do about a failure.
+	//
 	// +optional
 	Advice string `json:"advice,omitempty"`
 	// Log has the last lines of a step's newest attempt, if it failed or its pod had to be removed.

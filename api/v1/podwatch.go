@@ -31,9 +31,13 @@ type PodWatch struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
+	// Spec is the desired state.
+	//
 	// +optional
 	// +kubebuilder:default={}
 	Spec PodWatchSpec `json:"spec,omitzero"`
+	// Status is the state that podsteward last observed.
+	//
 	// +optional
 	Status PodWatchStatus `json:"status,omitzero"`
 }
@@ -87,6 +91,8 @@ type DiagnosisRule struct {
 
 // PodWatchStatus lists what is stuck.
 type PodWatchStatus struct {
+	// ObservedGeneration is the generation that this status describes.
+	//
 	// +optional
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
@@ -116,14 +122,19 @@ type StuckPod struct {
 	//
 	// +optional
 	Name string `json:"name,omitempty"`
+	// Container is the one that has the trouble, if a single one does.
+	//
 	// +optional
 	Container string `json:"container,omitempty"`
 	// Owner is the topmost controller, as Kind/name.
 	//
 	// +optional
 	Owner string `json:"owner,omitempty"`
+	// Node is the name of the pod's node.
+	//
 	// +optional
-	Node  string `json:"node,omitempty"`
+	Node string `json:"node,omitempty"`
+	// Cause is podsteward's name for the trouble, such as MissingSecret.
 	Cause string `json:"cause"`
 	// Reason is Kubernetes' own, such as CrashLoopBackOff.
 	//

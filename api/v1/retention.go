@@ -21,7 +21,10 @@ type PodRetention struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
+	// Spec is the desired state.
 	Spec PodRetentionSpec `json:"spec"`
+	// Status is the state that podsteward last observed.
+	//
 	// +optional
 	Status PodRetentionStatus `json:"status,omitzero"`
 }
@@ -77,6 +80,8 @@ type PodRetentionSpec struct {
 
 // PodRetentionStatus counts the finished pods that it covers.
 type PodRetentionStatus struct {
+	// ObservedGeneration is the generation that this status describes.
+	//
 	// +optional
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 	// Conditions has Ready.

@@ -102,7 +102,7 @@ const startWithin = 10 * time.Second
 func Run(c *v1.SyntheticCheck) podrun.Run {
 	run := podrun.Run{PodRun: &c.Status.Active.PodRun, Owner: c, Workload: Kind.Kind + "/" + c.Name, StartWithin: startWithin}
 	if c.Spec.KeepPods == 0 {
-		run.LogAt = "its last lines are stored with the run, and keepPods would keep all"
+		run.LogAt = "its last lines are stored with the run, and spec.keepPods would keep the pod with its whole log"
 	}
 	return run
 }

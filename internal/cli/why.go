@@ -36,8 +36,8 @@ The exit status is 0 if nothing is stuck, 1 if something is, and 2 if the comman
   # Every fault in the cluster, however new
   podsteward why -A --stuck-for 0
 
-  # From a dump
-  kubectl get all,events -A -o json > dump.json
+  # From a dump; leave out podsteward where it is not installed
+  kubectl get all,events,nodes,namespaces,podsteward -A -o json > dump.json
   podsteward why -f dump.json`,
 		RunE: from.run(func(cmd *cobra.Command, args []string, opened opened) error {
 			meter := newMeter(cmd.ErrOrStderr())

@@ -7,6 +7,7 @@ var creationWordings = table{
 	{phrases: []string{"usage per container", "usage per pod", "limit to request ratio"}, advice: "fit the resources of ${workload} to the LimitRange of namespace ${namespace}"},
 	{phrases: []string{"violates podsecurity"}, advice: "make ${workload} meet the Pod Security level, or change the pod-security.kubernetes.io/enforce label of namespace ${namespace}"},
 	{phrases: []string{"security context constraint", "pod security policy", "podsecuritypolicy"}, advice: "fit the securityContext of ${workload} to a policy that its ServiceAccount may use"},
+	{phrases: []string{`failed calling webhook "*.podsteward.io"`}, advice: "make sure that podsteward's operator is running, and that the API server can reach its pods on port 9443"},
 	{phrases: []string{"failed calling*webhook"}, advice: "bring back the service behind webhook ${webhook}, or remove its configuration if it is no longer wanted"},
 	{phrases: []string{"pod's owner*cannot be read for now"}, advice: "find out why the API server does not answer podsteward's reads: it may be overloaded, or throttle them"},
 	{phrases: []string{"pod's owner*reading that kind is forbidden"}, advice: "let podsteward read that kind of owner, as the message says"},

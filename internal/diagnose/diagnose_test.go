@@ -161,6 +161,7 @@ func TestRefusedPods(t *testing.T) {
 		"exceeded quota: team, requested: pods=1":                                            "raise ResourceQuota shop/team",
 		`violates PodSecurity "restricted:latest": privileged`:                               "label of namespace shop",
 		`error looking up service account shop/web: serviceaccount "web" not found`:          "create ServiceAccount shop/web",
+		`failed calling webhook "pods.hooks.podsteward.io": context deadline exceeded`:       "reach its pods on port 9443",
 		`Internal error occurred: failed calling webhook "a.example.com": no endpoints`:      "webhook a.example.com",
 		"denied the request: the pod's owner A/a is unknown: it cannot be read for now":      "does not answer podsteward's reads",
 		"denied the request: the pod's owner A/a is unknown: reading that kind is forbidden": "let podsteward read that kind",

@@ -69,7 +69,7 @@ func TestTheCachesTheAPIServerAndADumpGiveOneAnswer(t *testing.T) {
 		require.ElementsMatch(c, []string{"ImageNotFound", "PortQuota", "PodCreationRefused", "NodeNotReady", "MissedInjection", "RolloutHeld"}, causes)
 		require.Equal(c, asJSON(c, live), asJSON(c, ns.PodWatch(c, "w").Status.Pods), "the operator's caches")
 
-		saved := cluster.Run(c, "kubectl", "get", "all,events,nodes,namespaces,podpresets,podwatches,hookruns", "--namespace", ns.Name, "--output=json")
+		saved := cluster.Run(c, "kubectl", "get", "all,events,nodes,namespaces,podsteward", "--namespace", ns.Name, "--output=json")
 		objects, err := manifest.Parse("dump.json", []byte(saved))
 		require.NoError(c, err)
 		files := dump.New(objects, scheme.New())

@@ -60,6 +60,8 @@ type Snapshot struct {
 	presets        *catalog.Catalog
 	nodes          map[string]*diagnose.Node
 	nodesForbidden bool
+	// hasHooks says whether any workload has opted in to them.
+	hasHooks bool
 }
 
 // Read takes a snapshot. It needs the right to list pods, and warns of whatever else it may not read.
@@ -93,11 +95,16 @@ func (s *Snapshot) readHookRuns(ctx context.Context) error {
 	if s.NamesPod() {
 		return nil
 	}
+	none := true
 	err := list.Each(ctx, s.Reader, &v1.HookRunList{}, func(run *v1.HookRun) error {
+		none = false
 		ns := s.in(run.Namespace)
 		ns.hookRuns = append(ns.hookRuns, *run)
 		return nil
 	}, client.InNamespace(s.Namespace))
+	if none && s.hasHooks && s.Saved() {
+		s.Warnings.Add("the files have no HookRuns, so a rollout that a hook has stopped is not shown; save them too, with kubectl get all,events,podsteward")
+	}
 	return s.Warnings.Without(err, "list HookRuns", "a rollout that a hook has stopped is not shown")
 }
 

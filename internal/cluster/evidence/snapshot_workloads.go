@@ -11,6 +11,7 @@ import (
 
 	"github.com/podsteward/podsteward/internal/cluster/list"
 	"github.com/podsteward/podsteward/internal/diagnose/triage"
+	"github.com/podsteward/podsteward/internal/hook"
 	"github.com/podsteward/podsteward/internal/kube/workload"
 )
 
@@ -35,6 +36,7 @@ func (s *Snapshot) readRefused(ctx context.Context) error {
 			continue
 		}
 		err := list.Each(ctx, s.Reader, l.blank, func(object client.Object) error {
+			s.hasHooks = s.hasHooks || hook.NameOf(object) != ""
 			if ns, w := s.in(object.GetNamespace()), triage.WorkloadOf(l.kind, object); w.Refused() {
 				ns.refused = append(ns.refused, w)
 			}

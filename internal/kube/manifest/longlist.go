@@ -39,7 +39,7 @@ func (l *longList) add(item document) error {
 // end takes the document in JSON, without the items that were added.
 func (l *longList) end(rest document) error {
 	if l.visited+len(l.waiting) > 0 && rest.text[0] == '{' && (json.Unmarshal(rest.text, &l.TypeMeta) != nil || !strings.HasSuffix(l.Kind, "List")) {
-		return rest.Errorf("%w: it has the items of a List, but not its kind; was it cut short?", errNotAnObject)
+		return rest.Errorf("%w", errCutShort)
 	}
 	for i, item := range l.waiting {
 		if err := l.visit.value(item, &l.TypeMeta); err != nil {

@@ -69,12 +69,12 @@ func TestItemsAreVisitedBeforeTheirListEnds(t *testing.T) {
 
 func TestMistakesInALongListNameTheirLine(t *testing.T) {
 	for want, content := range map[string]string{
-		"f:1: this is not a Kubernetes object: it has the items of a List, but not its kind": yamlItems,
-		`f:16: invalid YAML: key "apiVersion" already set`:                                   yamlItems + "kind: List\n" + "apiVersion: v1\n",
-		"f:13: invalid YAML: mapping values are not allowed":                                 strings.Replace(yamlItems, "{name: p2}", "a: b", 1) + "kind: List\n",
-		"f:11: the Pod has no apiVersion (item 3 of the list)":                               strings.Replace(yamlItems, bulk+"\n- apiVersion: v1\n  kind: Pod\n  metadata: {name: p2}", bulk+"\n- kind: Pod", 1) + "kind: List\n",
-		"f:6: invalid JSON: unexpected EOF":                                                  jsonItems,
-		"f:7: invalid JSON: it allows no comments":                                           jsonItems + ",\n// more\n]}",
+		"f:1: it has the items of a List, but not its kind":    yamlItems,
+		`f:16: invalid YAML: key "apiVersion" already set`:     yamlItems + "kind: List\n" + "apiVersion: v1\n",
+		"f:13: invalid YAML: mapping values are not allowed":   strings.Replace(yamlItems, "{name: p2}", "a: b", 1) + "kind: List\n",
+		"f:11: the Pod has no apiVersion (item 3 of the list)": strings.Replace(yamlItems, bulk+"\n- apiVersion: v1\n  kind: Pod\n  metadata: {name: p2}", bulk+"\n- kind: Pod", 1) + "kind: List\n",
+		"f:6: invalid JSON: unexpected EOF":                    jsonItems,
+		"f:7: invalid JSON: it allows no comments":             jsonItems + ",\n// more\n]}",
 	} {
 		_, err := Parse("f", []byte(content))
 		require.ErrorContains(t, err, want)

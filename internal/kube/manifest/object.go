@@ -49,7 +49,11 @@ func (o *Object) Errorf(format string, args ...any) error {
 	return o.Position.Errorf("%s: %w", o.Describe(), fmt.Errorf(format, args...))
 }
 
-var errNotAnObject = errors.New("this is not a Kubernetes object")
+var (
+	errNotAnObject = errors.New("this is not a Kubernetes object")
+	// kubectl writes a List's kind last.
+	errCutShort = errors.New("it has the items of a List, but not its kind; was it cut short?")
+)
 
 // Append appends the objects of a valid JSON value.
 func Append(objects []Object, position Position, value []byte) ([]Object, error) {
@@ -94,6 +98,8 @@ func (visit visitor) value(d document, list *metav1.TypeMeta) error {
 	switch {
 	case strings.HasSuffix(head.Kind, "List") && head.Items != nil:
 		return visit.items(document{d.Position, head.Items}, &head.TypeMeta)
+	case head.Kind == "" && head.APIVersion != "" && head.Items != nil:
+		return d.Errorf("%w", errCutShort)
 	case head.Kind == "":
 		return d.Errorf("%w: it has no kind", errNotAnObject)
 	case head.APIVersion == "":

@@ -80,6 +80,7 @@ func TestErrorsNameTheFileTheLineAndTheCause(t *testing.T) {
 		podJSON + "\n}":                                              "f:2: invalid JSON: invalid character '}'",
 		"{\n\"kind\": \"Pod\",\n\"spec\": {]\n}":                     "f:3: invalid JSON",
 		podJSON + "\n{\"kind\":\n":                                   "f:2: invalid JSON: unexpected EOF",
+		"apiVersion: v1\nitems:\n- {apiVersion: v1, kind: Pod}\n":    "f:1: it has the items of a List, but not its kind; was it cut short?",
 		"apiVersion: v1\nkind: List\nitems: [{name: a}]\n":           "f:1: this is not a Kubernetes object: it has no kind (item 1 of the list)",
 	} {
 		_, err := Parse("f", []byte(content))

@@ -50,9 +50,10 @@ spec:
           metadata:
             type: object
           spec:
-            description: HookRunSpec says which rollout a run is for.
+            description: Spec is the desired state.
             properties:
               deployment:
+                description: Deployment is the name of the one that is rolled out.
                 type: string
               keepPrevious:
                 description: KeepPrevious means that it is to serve during a hold.
@@ -83,10 +84,11 @@ spec:
             - template
             type: object
           status:
-            description: HookRunStatus holds the steps, as they were when the run
-              began, and what has become of them.
+            description: Status is the state that podsteward last observed.
             properties:
               conditions:
+                description: Conditions has Succeeded, which is Unknown while the
+                  run goes on.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -147,25 +149,29 @@ spec:
                   template or run.
                 type: boolean
               phase:
-                description: HookPhase is how far a run has come.
+                description: Phase is how far the run has come.
                 type: string
               released:
                 description: Released means that the new pods were allowed to start.
                 type: boolean
               requests:
-                description: Requests counts those in podsteward.io/hooks-request
-                  that were acted on.
+                description: Requests counts the times that podsteward hooks skip
+                  or abort has been carried out for this run.
                 format: int32
                 type: integer
               revertOnPostFailure:
+                description: RevertOnPostFailure is copied from the RolloutHook.
                 type: boolean
               reverted:
                 description: Reverted means that the old revision was brought back.
                 type: boolean
               revision:
-                description: Revision is the Deployment's.
+                description: Revision is the number that kubectl rollout history shows
+                  for this rollout.
                 type: string
               steps:
+                description: Steps has each step with its state and attempts, in the
+                  order that they run in.
                 items:
                   description: StepRun is a step and its attempts.
                   properties:
@@ -396,6 +402,7 @@ spec:
                         app's.
                       type: object
                     name:
+                      description: Name is unique among the steps of its stage.
                       maxLength: 30
                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                       type: string
@@ -456,10 +463,11 @@ spec:
                           type: object
                       type: object
                     stage:
-                      description: HookPhase is how far a run has come.
+                      description: Stage is Pre, Mid or Post.
                       type: string
                     state:
-                      description: StepState is the state of a step.
+                      description: State is Pending, Running, Succeeded, Failed, Ignored,
+                        Skipped or Stopped.
                       type: string
                     timeout:
                       default: 10m
@@ -478,11 +486,15 @@ spec:
                         description: StepTry is one attempt.
                         properties:
                           advice:
+                            description: Advice says what to do about a failure.
                             type: string
                           deadline:
+                            description: Deadline is when the run times out.
                             format: date-time
                             type: string
                           endTime:
+                            description: EndTime is not set while the attempt is under
+                              way.
                             format: date-time
                             type: string
                           log:
@@ -493,8 +505,10 @@ spec:
                             type: array
                             x-kubernetes-list-type: atomic
                           message:
+                            description: Message is the evidence for the reason.
                             type: string
                           pod:
+                            description: Pod is the name of the run's pod.
                             type: string
                           podUID:
                             description: PodUID is set once the pod is known to have
@@ -505,6 +519,7 @@ spec:
                               or, until it has ended, what keeps it from starting.
                             type: string
                           startTime:
+                            description: StartTime is when the run began.
                             format: date-time
                             type: string
                         required:

@@ -52,8 +52,7 @@ spec:
           metadata:
             type: object
           spec:
-            description: PodRetentionSpec says which finished pods it may touch, and
-              which of those stay. A pod goes if any limit says so.
+            description: Spec is the desired state.
             properties:
               dryRun:
                 description: DryRun only counts the pods that are due.
@@ -186,7 +185,7 @@ spec:
             - message: set keepSucceeded, keepFailed or maxAge
               rule: has(self.keepSucceeded) || has(self.keepFailed) || has(self.maxAge)
           status:
-            description: PodRetentionStatus counts the finished pods that it covers.
+            description: Status is the state that podsteward last observed.
             properties:
               conditions:
                 description: Conditions has Ready.
@@ -258,6 +257,8 @@ spec:
                 format: int32
                 type: integer
               observedGeneration:
+                description: ObservedGeneration is the generation that this status
+                  describes.
                 format: int64
                 type: integer
               protected:

@@ -52,7 +52,7 @@ spec:
             type: object
           spec:
             default: {}
-            description: PodWatchSpec says which pods to watch, and when one is stuck.
+            description: Spec is the desired state.
             properties:
               rules:
                 description: Rules name causes of your own. They are tried in order,
@@ -148,7 +148,7 @@ spec:
                     >= duration('0s')
             type: object
           status:
-            description: PodWatchStatus lists what is stuck.
+            description: Status is the state that podsteward last observed.
             properties:
               conditions:
                 description: Conditions are Degraded, PodPendingDegraded, PodContainerWaitingDegraded
@@ -206,6 +206,8 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               observedGeneration:
+                description: ObservedGeneration is the generation that this status
+                  describes.
                 format: int64
                 type: integer
               pods:
@@ -217,8 +219,12 @@ spec:
                       description: Advice is the next step.
                       type: string
                     cause:
+                      description: Cause is podsteward's name for the trouble, such
+                        as MissingSecret.
                       type: string
                     container:
+                      description: Container is the one that has the trouble, if a
+                        single one does.
                       type: string
                     message:
                       description: Message is the evidence, in Kubernetes' own words
@@ -228,6 +234,7 @@ spec:
                       description: Name is empty for a workload whose pods are refused.
                       type: string
                     node:
+                      description: Node is the name of the pod's node.
                       type: string
                     owner:
                       description: Owner is the topmost controller, as Kind/name.

@@ -47,7 +47,7 @@ spec:
           metadata:
             type: object
           spec:
-            description: RolloutHookSpec lists the steps of each stage, in order.
+            description: Spec is the desired state.
             properties:
               mid:
                 description: Mid runs under the Recreate strategy, after the last
@@ -283,6 +283,7 @@ spec:
                         app's.
                       type: object
                     name:
+                      description: Name is unique among the steps of its stage.
                       maxLength: 30
                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                       type: string
@@ -614,6 +615,7 @@ spec:
                         app's.
                       type: object
                     name:
+                      description: Name is unique among the steps of its stage.
                       maxLength: 30
                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                       type: string
@@ -938,6 +940,7 @@ spec:
                         app's.
                       type: object
                     name:
+                      description: Name is unique among the steps of its stage.
                       maxLength: 30
                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                       type: string

@@ -53,7 +53,7 @@ spec:
           metadata:
             type: object
           spec:
-            description: SyntheticCheckSpec says what to run, and when.
+            description: Spec is the desired state.
             properties:
               failureThreshold:
                 default: 1
@@ -86,31 +86,32 @@ spec:
                 description: Probe is a built-in checker.
                 properties:
                   daemonset:
-                    description: DaemonSetProbe starts a pod on every node, and deletes
-                      them.
+                    description: DaemonSet starts a pod on every node.
                     type: object
                   deployment:
-                    description: DeploymentProbe creates a Deployment, reaches it
-                      through a Service, rolls it out again, and deletes it.
+                    description: Deployment creates, updates and deletes a Deployment
+                      with a Service.
                     properties:
                       replicas:
                         default: 2
+                        description: Replicas is the number of the Deployment's pods.
                         format: int32
                         maximum: 100
                         minimum: 1
                         type: integer
                     type: object
                   dns:
-                    description: DNSProbe resolves a name as any pod would.
+                    description: DNS resolves a name.
                     properties:
                       name:
                         default: kubernetes.default
+                        description: Name is the name to resolve.
                         maxLength: 254
                         minLength: 1
                         type: string
                     type: object
                   http:
-                    description: HTTPProbe sends one GET request.
+                    description: HTTP gets a URL.
                     properties:
                       body:
                         description: Body is a text that the first MiB of the response
@@ -134,6 +135,7 @@ spec:
                         minimum: 100
                         type: integer
                       url:
+                        description: URL is the http or https address to get.
                         maxLength: 2048
                         type: string
                         x-kubernetes-validations:
@@ -176,7 +178,7 @@ spec:
                       and daemonset probes act with its rights.
                     type: string
                   tcp:
-                    description: TCPProbe opens a connection.
+                    description: TCP connects to an address.
                     properties:
                       address:
                         description: Address is HOST:PORT.
@@ -189,8 +191,7 @@ spec:
                     - address
                     type: object
                   tls:
-                    description: TLSProbe completes a handshake, and looks at how
-                      long the certificates have left.
+                    description: TLS checks a server's certificate.
                     properties:
                       address:
                         description: Address is HOST:PORT.
@@ -7436,19 +7437,21 @@ spec:
               rule: '!has(self.template) || (has(self.template.spec) && size(self.template.spec.containers)
                 > 0)'
           status:
-            description: SyntheticCheckStatus holds all that is known of a check.
-              The operator remembers nothing else.
+            description: Status is the state that podsteward last observed.
             properties:
               active:
                 description: Active is the run under way.
                 properties:
                   deadline:
+                    description: Deadline is when the run times out.
                     format: date-time
                     type: string
                   number:
+                    description: Number counts the check's runs from 1.
                     format: int64
                     type: integer
                   pod:
+                    description: Pod is the name of the run's pod.
                     type: string
                   podUID:
                     description: PodUID is set once the pod is known to have been
@@ -7463,17 +7466,20 @@ spec:
                       is recorded.
                     properties:
                       errors:
+                        description: Errors is empty if the check passed.
                         items:
                           type: string
                         type: array
                         x-kubernetes-list-type: atomic
                       time:
+                        description: Time is when the report arrived.
                         format: date-time
                         type: string
                     required:
                     - time
                     type: object
                   startTime:
+                    description: StartTime is when the run began.
                     format: date-time
                     type: string
                 required:
@@ -7537,7 +7543,7 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               failures:
-                description: Tally counts the runs with one result.
+                description: Failures counts the runs that failed.
                 properties:
                   consecutive:
                     description: Consecutive counts those since the last run with
@@ -7545,9 +7551,11 @@ spec:
                     format: int64
                     type: integer
                   lastTime:
+                    description: LastTime is when the last such run ended.
                     format: date-time
                     type: string
                   total:
+                    description: Total counts all such runs.
                     format: int64
                     type: integer
                 required:
@@ -7565,6 +7573,8 @@ spec:
                 format: date-time
                 type: string
               observedGeneration:
+                description: ObservedGeneration is the generation that this status
+                  describes.
                 format: int64
                 type: integer
               runCount:
@@ -7577,10 +7587,13 @@ spec:
                   description: CheckRun is a run that has ended.
                   properties:
                     advice:
+                      description: Advice says what to do about a failure.
                       type: string
                     duration:
+                      description: Duration is how long the run took.
                       type: string
                     errors:
+                      description: Errors say what was wrong.
                       items:
                         type: string
                       type: array
@@ -7596,23 +7609,28 @@ spec:
                       type: array
                       x-kubernetes-list-type: atomic
                     node:
+                      description: Node is the name of the pod's node.
                       type: string
                     number:
+                      description: Number counts the check's runs from 1.
                       format: int64
                       type: integer
                     pod:
+                      description: Pod is the name of the run's pod.
                       type: string
                     reason:
                       description: Reason is why it did not pass.
                       type: string
                     result:
-                      description: RunResult is how a run ended.
+                      description: Result is the verdict, or Interrupted if the run
+                        had none.
                       enum:
                       - Passed
                       - Failed
                       - Interrupted
                       type: string
                     startTime:
+                      description: StartTime is when the run began.
                       format: date-time
                       type: string
                   required:
@@ -7626,7 +7644,7 @@ spec:
                 type: array
                 x-kubernetes-list-type: atomic
               successes:
-                description: Tally counts the runs with one result.
+                description: Successes counts the runs that passed.
                 properties:
                   consecutive:
                     description: Consecutive counts those since the last run with
@@ -7634,9 +7652,11 @@ spec:
                     format: int64
                     type: integer
                   lastTime:
+                    description: LastTime is when the last such run ended.
                     format: date-time
                     type: string
                   total:
+                    description: Total counts all such runs.
                     format: int64
                     type: integer
                 required:

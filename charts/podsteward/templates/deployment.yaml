@@ -66,7 +66,7 @@ spec:
               valueFrom:
                 fieldRef: {fieldPath: metadata.namespace}
             # The heap is mostly caches, which would be doubled by the default of 100.
-            - {name: GOGC, value: "50"}
+            - {name: GOGC, value: "35"}
             - name: GOMEMLIMIT
               valueFrom:
                 resourceFieldRef: {resource: limits.memory}

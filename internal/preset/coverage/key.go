@@ -5,6 +5,7 @@ import (
 	"hash/maphash"
 	"slices"
 	"strings"
+	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -26,7 +27,7 @@ func Slim(pod *corev1.Pod) *kubepod.Pod {
 	spec.NodeName, spec.Hostname, spec.EphemeralContainers, spec.Volumes = "", "", nil, slices.Clone(spec.Volumes)
 	// A DaemonSet names the node in it.
 	spec.Affinity = nil
-	var token string
+	token := preset.TokenVolumePrefix
 	for i, volume := range spec.Volumes {
 		if claim := volume.PersistentVolumeClaim; claim != nil && claim.ClaimName == volume.Name+"-"+pod.Name {
 			spec.Volumes[i].PersistentVolumeClaim = nil
@@ -34,17 +35,33 @@ func Slim(pod *corev1.Pod) *kubepod.Pod {
 			token = volume.Name
 		}
 	}
-	encoded, err := spec.Marshal()
-	utilruntime.Must(err)
 	slim := kubepod.Slim(pod)
 	// The token's volume has a random name, which every container mounts.
-	slim.Digest = maphash.Bytes(seed, bytes.ReplaceAll(encoded, []byte(token), nil))
+	slim.Digest = hashWithout(&spec, token)
 	for i, entries := range []map[string]string{pod.Labels, pod.Annotations} {
 		for key := range entries {
 			slim.Digest += maphash.String(seed, key) << i
 		}
 	}
 	return slim
+}
+
+// buffers keep the encoding of every pod and every change from doubling the operator's garbage.
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
+
+func hashWithout(spec *corev1.PodSpec, word string) uint64 {
+	buffer, _ := buffers.Get().(*[]byte)
+	defer buffers.Put(buffer)
+	size := spec.Size()
+	*buffer = slices.Grow((*buffer)[:0], size)[:size]
+	_, err := spec.MarshalToSizedBuffer(*buffer)
+	utilruntime.Must(err)
+	var hash maphash.Hash
+	hash.SetSeed(seed)
+	for part := range bytes.SplitSeq(*buffer, []byte(word)) {
+		_, _ = hash.Write(part)
+	}
+	return hash.Sum64()
 }
 
 // Key is the same for pods that get the same verdicts, so that only one of them need be fetched and judged.

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
@@ -43,8 +44,9 @@ func lateness(b *testing.B, namespace string, runs int64, spec v1.SyntheticCheck
 	}
 	createNamespace(b, namespace, nil)
 	follow(b, namespace, &v1.SyntheticCheck{}, func(c *v1.SyntheticCheck, _ bool) {
-		if c.Status.Active == nil && c.Status.NextRunTime != nil {
-			note(due, run{c.Name, c.Status.RunCount + 1}, c.Status.NextRunTime.Time)
+		// A check that is due when it is first seen has its time stored only with the claim of its run.
+		if next := c.Status.NextRunTime; next != nil {
+			note(due, run{c.Name, ptr.Deref(c.Status.Active, v1.ActiveRun{Number: c.Status.RunCount + 1}).Number}, next.Time)
 		}
 	})
 	follow(b, namespace, &corev1.Pod{}, func(pod *corev1.Pod, isNew bool) {

@@ -3,6 +3,7 @@ package chaos
 import (
 	"net"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -23,6 +24,7 @@ var haltedBy = regexp.MustCompile(`the replacement pod (\S+) lacks`)
 // condition asks for that pod to be deleted. settle does as it is told, and says how often.
 func settle(t *testing.T, o *observer.Observer) (halts int) {
 	since := time.Now().Truncate(time.Second)
+	var last []string
 	assert.EventuallyWithT(t, func(c *assert.CollectT) {
 		revive(t.Context())
 		messages := cluster.Run(c, "kubectl", "get", "podpresets,clusterpodpresets", "--namespace", namespace,
@@ -33,7 +35,12 @@ func settle(t *testing.T, o *observer.Observer) (halts int) {
 				halts++
 			}
 		}
-		assert.Empty(c, strings.Join(o.Unsettled(since), "\n"))
+		left := o.Unsettled(since)
+		assert.Empty(c, strings.Join(left, "\n"))
+		if len(left) > 0 && !slices.Equal(left, last) {
+			last = left
+			t.Logf("%s waiting for %d, such as %s", time.Now().Format(time.TimeOnly), len(left), left[0])
+		}
 	}, patience(), 2*time.Second, "the cluster has not converged")
 	return halts
 }

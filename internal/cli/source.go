@@ -66,6 +66,10 @@ type opened struct {
 
 func (s *source) open(cmd *cobra.Command, args []string) (o opened, err error) {
 	if len(s.files) == 0 {
+		// Most of what is read of a large cluster stays, so the default would take twice its memory.
+		if os.Getenv("GOGC") == "" {
+			debug.SetGCPercent(50)
+		}
 		return s.connection.open()
 	}
 	more := slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return !s.isFile(arg) })

@@ -17,6 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
+	"github.com/podsteward/podsteward/internal/cluster/bulk"
 	"github.com/podsteward/podsteward/internal/cluster/catalog"
 	"github.com/podsteward/podsteward/internal/cluster/list"
 	"github.com/podsteward/podsteward/internal/cluster/owners"
@@ -25,6 +26,7 @@ import (
 	"github.com/podsteward/podsteward/internal/kube/event"
 	"github.com/podsteward/podsteward/internal/kube/owner"
 	kubepod "github.com/podsteward/podsteward/internal/kube/pod"
+	"github.com/podsteward/podsteward/internal/kube/workload"
 	"github.com/podsteward/podsteward/internal/preset"
 )
 
@@ -64,16 +66,23 @@ type Snapshot struct {
 	nodesForbidden bool
 	// hasHooks says whether any workload has opted in to them.
 	hasHooks bool
-	// kept counts the pods that are kept whole.
-	kept int
+	// kept counts the pods that are kept whole, and troubled those that have symptoms.
+	kept, troubled int
+	// bulk is nil unless the scope is a whole cluster.
+	bulk *bulk.Reader
 }
 
 // Read takes a snapshot. It needs the right to list pods, and warns of whatever else it may not read.
 func Read(ctx context.Context, scope Scope) (*Snapshot, error) {
-	s := &Snapshot{Scope: scope, owners: owners.NewReader(nil, owners.NewMemo(scope.Reader)), namespaces: map[string]*namespace{}, nodes: map[string]*diagnose.Node{}}
+	s := &Snapshot{Scope: scope, namespaces: map[string]*namespace{}, nodes: map[string]*diagnose.Node{}}
 	if scope.Namespace != "" {
 		s.in(scope.Namespace)
+	} else if !s.Saved() {
+		s.bulk = bulk.New(scope.Reader)
+		s.bulk.Prefetch(ctx, workload.Deployment, workload.Job)
+		s.Reader = s.bulk
 	}
+	s.owners = owners.NewReader(nil, owners.NewMemo(s.Reader))
 	for _, read := range []func(context.Context) error{s.readPods, s.readEvents, s.readRefused, s.readHookRuns, s.readPodWatches} {
 		if err := read(ctx); err != nil {
 			return nil, err

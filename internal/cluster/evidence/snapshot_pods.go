@@ -12,8 +12,12 @@ import (
 	"github.com/podsteward/podsteward/internal/cluster/list"
 	kubepod "github.com/podsteward/podsteward/internal/kube/pod"
 	"github.com/podsteward/podsteward/internal/kube/text"
+	"github.com/podsteward/podsteward/internal/kube/workload"
 	"github.com/podsteward/podsteward/internal/preset"
 )
+
+// manyTroubled is the number of pods from which it pays to list their owners and nodes, and not to ask for each.
+const manyTroubled = 40
 
 func (s *Snapshot) readPods(ctx context.Context) error {
 	if s.NamesPod() && !s.Saved() {
@@ -50,6 +54,9 @@ func (s *Snapshot) addPod(ctx context.Context, pod *corev1.Pod) error {
 	}
 	if slim.Symptoms == nil || !slim.Active() {
 		return nil
+	}
+	if s.troubled++; s.troubled == manyTroubled && s.bulk != nil {
+		s.bulk.Prefetch(ctx, workload.ReplicaSet, workload.StatefulSet, workload.DaemonSet, corev1.SchemeGroupVersion.WithKind("Node"), corev1.SchemeGroupVersion.WithKind("Namespace"))
 	}
 	var err error
 	ns.verdicts[slim], err = s.judge(ctx, pod)

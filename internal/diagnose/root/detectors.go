@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 
+	v1 "github.com/podsteward/podsteward/api/v1"
 	"github.com/podsteward/podsteward/internal/diagnose/triage"
 	"github.com/podsteward/podsteward/internal/kube/scheme"
 )
@@ -86,6 +87,7 @@ func Find(source Source, q Question) []*Root {
 		listAtOnce[corev1.Service](w)
 		listAtOnce[networkingv1.Ingress](w)
 		listAtOnce[corev1.Node](w)
+		listAtOnce[v1.PodPreset](w)
 		listAtOnce[networkingv1.NetworkPolicy](w)
 		listAtOnce[autoscalingv2.HorizontalPodAutoscaler](w)
 	}

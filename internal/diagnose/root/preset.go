@@ -53,12 +53,14 @@ func brings(in *v1.Injection, a *app, r *Root) (field, what string) {
 		return container == t.Container || (r.Cause == PortInUse && container == r.part) || (t.Subject == nil && strings.Contains(t.Message, `"`+container+`"`))
 	}
 	// What the template declares itself is not the preset's doing, even if the preset has it too.
-	declared := &corev1.PodSpec{}
-	if own := find(a.w.templates(a.namespace), func(w *template) bool { return t.Below(w.Kind, w.Name) }); own != nil {
-		declared = &own.pod.Spec
+	declared := func() *corev1.PodSpec {
+		if own := find(a.w.templates(a.namespace), func(w *template) bool { return t.Below(w.Kind, w.Name) }); own != nil {
+			return &own.pod.Spec
+		}
+		return &corev1.PodSpec{}
 	}
 	inTemplate := func(name string) bool {
-		for field, value := range flatten(declared) {
+		for field, value := range flatten(declared()) {
 			if value == name || strings.Contains(field, "["+name+"]") {
 				return true
 			}
@@ -78,7 +80,7 @@ func brings(in *v1.Injection, a *app, r *Root) (field, what string) {
 	switch {
 	case in.CloudSQL != nil && containsAny(t.Container, "cloud-sql", "cloudsql") && !inTemplate(t.Container):
 		return "cloudSQL", "the sidecar " + t.Container
-	case r.Cause == NodeSelectorUnmatched && len(in.NodeSelector) > 0 && len(declared.NodeSelector) == 0:
+	case r.Cause == NodeSelectorUnmatched && len(in.NodeSelector) > 0 && len(declared().NodeSelector) == 0:
 		return "nodeSelector", "the nodeSelector " + labels.Set(in.NodeSelector).String()
 	case r.part == "" || inTemplate(r.part):
 		return "", ""

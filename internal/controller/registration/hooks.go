@@ -40,8 +40,12 @@ func (p planner) holds() []admissionv1.MutatingWebhook {
 // of its ReplicaSet. Recreate would have stopped all pods by then, so that one case is refused.
 func (p planner) optIns() []admissionv1.ValidatingWebhook {
 	optsIn := admissionv1.MatchCondition{Name: "opts-in", Expression: "oldObject != null && " + deployment.OptsInCEL}
+	begins := p.appsEntry("opt-in", admission.OptInPath, "deployments", admissionv1.Ignore, admissionv1.MatchCondition{Name: "begins", Expression: deployment.BeginsCEL})
+	// If the operator hangs, whoever begins a rollout with hooks waits here until its readiness probe has failed. From then
+	// on a held write is refused at once, and so takes no worker from other Deployments.
+	begins.TimeoutSeconds = new(int32(15))
 	return []admissionv1.ValidatingWebhook{
-		asValidating(p.appsEntry("opt-in", admission.OptInPath, "deployments", admissionv1.Ignore, optsIn)),
+		asValidating(begins),
 		asValidating(p.appsEntry("opt-in-and-recreate", admission.OptInPath, "deployments", admissionv1.Fail, optsIn,
 			admissionv1.MatchCondition{Name: "recreates", Expression: "oldObject != null && " + deployment.RecreatesCEL})),
 	}

@@ -153,6 +153,8 @@ var (
 
 	// OptsInCEL is for the update of a Deployment that opts it in.
 	OptsInCEL = annotation("object", v1.HooksAnnotation) + ` != "" && ` + annotation("oldObject", v1.HooksAnnotation) + ` == ""`
+	// BeginsCEL is for the write of a Deployment that opts in, or that begins a rollout with hooks.
+	BeginsCEL = annotation("object", v1.HooksAnnotation) + ` != "" && (oldObject == null || ` + annotation("oldObject", v1.HooksAnnotation) + ` == "" || object.spec.template != oldObject.spec.template)`
 	// RecreatesCEL is for one after which the Deployment controller's first step would be to stop all pods.
 	RecreatesCEL = `object.spec.strategy.type == "Recreate" && object.spec.template != oldObject.spec.template`
 )

@@ -74,9 +74,12 @@ func (h *Holder) ReviewReplicaSet(ctx context.Context, request *admissionv1.Admi
 // ReviewOptIn is a webhook.Reviewer that admits every Deployment, once its ReplicaSets are marked. Otherwise a template
 // that comes with the opt-in would stop the old pods before anything said that they are to be held.
 func (h *Holder) ReviewOptIn(ctx context.Context, request *admissionv1.AdmissionRequest) (*admissionv1.AdmissionResponse, error) {
-	d := &appsv1.Deployment{}
-	if err := json.Unmarshal(request.Object.Raw, d); err != nil {
-		return nil, err
+	d, before := &appsv1.Deployment{}, &metav1.PartialObjectMetadata{}
+	if request.Operation == admissionv1.Create {
+		return &admissionv1.AdmissionResponse{Allowed: true}, nil
+	}
+	if err := errors.Join(json.Unmarshal(request.Object.Raw, d), json.Unmarshal(request.OldObject.Raw, before)); err != nil || hook.NameOf(before) != "" {
+		return &admissionv1.AdmissionResponse{Allowed: true}, err
 	}
 	return &admissionv1.AdmissionResponse{Allowed: true}, h.mark(ctx, request, d)
 }

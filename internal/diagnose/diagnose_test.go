@@ -222,3 +222,10 @@ func TestAContainersOwnRestartPolicyDecidesWhetherItsExitIsAFault(t *testing.T) 
 	stuck(t, caseOf(pod(creating, `spec: {initContainers: [{name: once, restartPolicy: Never}]}`,
 		`status: {initContainerStatuses: [{name: once, state: {running: {startedAt: @50m}}}]}`)), InitContainerRunning, "once")
 }
+
+func TestAPullThatIsUnderWayAgainIsMarked(t *testing.T) {
+	p, failed := pod(waiting("ErrImagePull", "connection reset")), warning("1m", "Failed", "Error: ErrImagePull")
+	require.True(t, verdict(t, caseOf(p, failed, normal("40s", "Pulling", "Pulling image"))).Retrying)
+	require.False(t, verdict(t, caseOf(p, failed, normal("1m", "Pulling", "Pulling image"))).Retrying)
+	require.False(t, verdict(t, caseOf(p, failed, normal("40s", "Pulling", "Pulling image"), normal("9s", "BackOff", "Back-off pulling image"))).Retrying)
+}

@@ -40,6 +40,8 @@ type Finding struct {
 	NotBefore time.Time `json:"-"`
 	// Looping means that the container is being restarted over and over.
 	Looping bool `json:"-"`
+	// Retrying means that a pull which failed is being tried again. The status shows the failure until that has ended.
+	Retrying bool `json:"-"`
 	// Until is when the trouble has passed if nothing more happens, as for such a container while it runs.
 	Until time.Time `json:"-"`
 	// LogOf is the run whose log would tell more.

@@ -33,6 +33,11 @@ func (s *subject) pull(status *corev1.ContainerStatus) *Finding {
 	if !explained && len(clues) == 1 {
 		f.Evidence = []string{"no Event has the reason for the failed pull; it may have expired"}
 	}
+	// Times are in whole seconds, and a failure often has that of its try.
+	own := s.history.about(status.Name)
+	if pulls := own.reason("Pulling", "Pulled"); len(pulls) > 0 {
+		f.Retrying = len(own.reason("Failed", "BackOff", "InspectFailed").since(pulls[0].Last)) == 0
+	}
 	if f.Cause == ImagePullDenied {
 		f.Evidence = s.history.reason("FailedToRetrieveImagePullSecret").messages()
 	}

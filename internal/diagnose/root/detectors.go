@@ -47,6 +47,7 @@ func detectors() []func(*app) *Root {
 		certificate,
 		files,
 		unpublishedPeers,
+		startingDependency,
 		dns,
 		failedCall,
 		probes,

@@ -28,7 +28,7 @@ func quota(a *app, said string) *Root {
 		r.Certainty = Likely
 	case match[1] == "exceeded" && hasRoomNow(q, corev1.ResourceName(asked), said):
 		r.Certainty, r.Message = Possible, fmt.Sprintf("ResourceQuota %s refused the pods of %s, and has room in %s now", q.Name, a.object().phrase(), asked)
-		r.Fix = "wait for its controller to try again, which may take a quarter of an hour"
+		r.Fix, r.Passes = "wait for its controller to try again, which may take a quarter of an hour", true
 	}
 	if match[1] == "failed" {
 		r.On, r.Field, r.Certainty = a.object(), a.containerField(a.container().Name, "resources"), Likely

@@ -128,7 +128,7 @@ func missingObject(a *app, ref reference) *Root {
 	}
 	if _, presence := a.w.keysOf(ref.Object); presence == Present {
 		r.Certainty, r.Message = Possible, fmt.Sprintf("%s was missing when the kubelet last tried, and exists now", ref.phrase())
-		r.Fix = "wait: the kubelet tries again within two minutes"
+		r.Fix, r.Passes = "wait: the kubelet tries again within two minutes", true
 		return r
 	}
 	if maker := a.w.makerOf(ref.Object); maker != nil {

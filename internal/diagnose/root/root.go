@@ -89,6 +89,7 @@ const (
 	BlockedByNetworkPolicy   Cause = "BlockedByNetworkPolicy"
 	ConnectionsExhausted     Cause = "ConnectionsExhausted"
 	DependencyReadOnly       Cause = "DependencyReadOnly"
+	DependencyStarting       Cause = "DependencyStarting"
 	IngressWrong             Cause = "IngressWrong"
 	LoadBalancerPending      Cause = "LoadBalancerPending"
 
@@ -137,6 +138,8 @@ type Root struct {
 	Change Change `json:"-"`
 	// Explains has the troubles that go back to it.
 	Explains []*triage.Trouble `json:"-"`
+	// Passes means that nothing needs fixing: what was lacking has come, or is on its way.
+	Passes bool `json:"-"`
 
 	// vague marks a root that only repeats a symptom.
 	vague bool

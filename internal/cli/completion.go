@@ -22,7 +22,7 @@ var completed = map[string]struct {
 	kind   schema.GroupVersionKind
 	prefix string
 }{
-	"why": {podKind, ""}, "checks run": {check.Kind, ""}, "owners tree": {workload.Deployment, "deploy/"},
+	"why": {podKind, ""}, "wait": {workload.Deployment, "deploy/"}, "checks run": {check.Kind, ""}, "owners tree": {workload.Deployment, "deploy/"},
 	"hooks status": {workload.Deployment, "deploy/"}, "hooks logs": {workload.Deployment, "deploy/"},
 	"hooks retry": {workload.Deployment, "deploy/"}, "hooks skip": {workload.Deployment, "deploy/"}, "hooks abort": {workload.Deployment, "deploy/"},
 }

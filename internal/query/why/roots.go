@@ -37,7 +37,7 @@ func (in *inquiry) findRoots() {
 			q.Stuck = append(slices.Clip(q.Stuck), t)
 		}
 	}
-	if in.Name != "" || in.Selector != nil {
+	if in.Name != "" || in.Selector != nil || in.Only != nil {
 		q.Selects = in.selects
 	}
 	q.Everywhere = in.Namespace == "" && q.Selects == nil
@@ -57,6 +57,8 @@ func (in *inquiry) findRoots() {
 
 func (in *inquiry) selects(pod *kubepod.Pod) bool {
 	switch {
+	case in.Only != nil:
+		return false
 	case in.Selector != nil:
 		return in.Selector.Matches(labels.Set(pod.Labels))
 	case in.NamesPod():

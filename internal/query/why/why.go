@@ -32,6 +32,8 @@ type Question struct {
 	ByPodWatches bool
 	// StuckFor is nil unless the user gave it.
 	StuckFor *time.Duration
+	// Only may be nil. Otherwise the items are the troubles that it takes, whatever their age, and the roots are theirs.
+	Only func(*triage.Trouble) bool
 }
 
 // Answer is the output of podsteward why. Its JSON is a public format.
@@ -108,6 +110,10 @@ func (in *inquiry) file(t *triage.Trouble) {
 	switch {
 	case in.Name != "" && !in.NamesPod() && !t.Below(in.Kind.Kind, in.Name):
 	case in.Selector != nil && !in.Selector.Matches(labels.Set(t.Labels)):
+	case in.Only != nil:
+		if in.Only(t) && !t.Replaced {
+			in.Items = append(in.Items, t)
+		}
 	case t.Replaced && !in.NamesPod():
 		if t.Labels[v1.RunLabel] == "" {
 			in.Replaced = append(in.Replaced, t)

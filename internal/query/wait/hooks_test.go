@@ -1,0 +1,76 @@
+package wait
+
+import (
+	"testing"
+
+	v1 "github.com/podsteward/podsteward/api/v1"
+	"github.com/podsteward/podsteward/internal/hook"
+)
+
+func at(phase, stage v1.HookPhase) func(*scene) { return func(s *scene) { s.run(phase, stage) } }
+
+// then has the run at its post step for five seconds first.
+func then(happens func(*scene)) func(*scene) {
+	return func(s *scene) {
+		if s.at < 5 {
+			s.run(v1.HookPost, v1.HookPost)
+		} else {
+			happens(s)
+		}
+	}
+}
+
+func asked(verb hook.Verb, phase v1.HookPhase) func(*scene) {
+	return func(s *scene) {
+		request := hook.Request(verb, s.run(phase, v1.HookPre))
+		s.deployment.Annotations[v1.HooksRequestAnnotation] = request
+	}
+}
+
+func reverted(s *scene) {
+	s.run(v1.HookFailed, v1.HookPost).Status.Reverted = true
+	s.restored()
+}
+
+func kept(s *scene) {
+	status := &s.run(v1.HookFailed, v1.HookPost).Status
+	status.Reverted, status.Template = true, v1.TemplateKept
+}
+
+func TestHooksHaveTheLastWord(t *testing.T) {
+	stepLacksImage := func(policy v1.FailurePolicy) func(*scene) {
+		return func(s *scene) {
+			step := &s.run(v1.HookPre, v1.HookPre).Status.Steps[0]
+			step.OnFailure, step.Tries = policy, []v1.StepTry{{PodRun: v1.PodRun{Pod: "new"}}}
+			s.pods[0].OwnerReferences = controlledBy(hook.RunKind, &s.runs[0])
+			noImage(s)
+		}
+	}
+	stories{
+		"the operator has not begun": {(*scene).hooked, "Waiting", "has not begun"},
+		"a post hook runs":           {at(v1.HookPost, v1.HookPost), "Waiting", "the run says Post"},
+		"a post hook is due":         {at(v1.HookRollingOut, v1.HookPost), "Waiting", "hooks have not ended"},
+		"a post hook passes":         {then(at(v1.HookSucceeded, v1.HookPost)), "Succeeded at 5", "its hooks have passed"},
+		"a post hook fails":          {then(at(v1.HookFailed, v1.HookPost)), "HookFailed at 5", "the run says Failed"},
+		"a pre hook has failed":      {at(v1.HookFailed, v1.HookPre), "HookFailed at 0", ""},
+		"its pods fail meanwhile":    {func(s *scene) { s.run(v1.HookRollingOut, v1.HookPost); noSecret(s) }, "PodsFail at 30", ""},
+		"a step cannot start":        {stepLacksImage(""), "PodsFail at 30", "ImageNotFound"},
+		"nor need it":                {stepLacksImage(v1.FailureIgnore), "Waiting", ""},
+
+		"the template is restored":     {then(reverted), "Reverted at 5", ""},
+		"it was restored just before":  {reverted, "Reverted at 0", "the run says Failed"},
+		"only the old pods are back":   {kept, "Reverted at 0", ""},
+		"its tool has rolled it back":  {func(s *scene) { kept(s); s.restored() }, "Succeeded at 0", ""},
+		"someone has undone a failure": {func(s *scene) { s.run(v1.HookFailed, v1.HookPre); s.restored() }, "Succeeded at 0", ""},
+		"it is aborted":                {then(at(v1.HookAborted, v1.HookPost)), "Aborted at 5", ""},
+		"an abort is on its way":       {func(s *scene) { asked(hook.Abort, v1.HookPre)(s); s.restored() }, "Aborted at 0", ""},
+		"another template comes":       {then(func(s *scene) { s.run(v1.HookPost, v1.HookPost); s.deployment.Spec.Template = templateOf("web:3") }), "Overtaken at 5", ""},
+
+		"a retry is asked for": {asked(hook.Retry, v1.HookFailed), "Waiting", "about to go on"},
+		"a skip is asked for":  {asked(hook.Skip, v1.HookFailed), "Waiting", "about to go on"},
+		"the step that failed has changed": {func(s *scene) {
+			s.run(v1.HookFailed, v1.HookPre).Status.FailedStep = &v1.FailedStep{Hash: "as it was"}
+			s.definition = &v1.RolloutHook{ObjectMeta: named("h")}
+		}, "Waiting", "about to go on"},
+	}.tell(t)
+}

@@ -15,7 +15,7 @@ TOOLS := $(shell test/cluster/tools dir)/bin
 export CGO_ENABLED := 0
 export GOFLAGS += -trimpath
 
-.PHONY: help build image dist demo demo-ui demo-down test test-unit test-compat test-proxy test-gitops test-controllers bin/controllers.test test-e2e test-deployers test-upgrade bench bench-files chaos lint generate check-generated
+.PHONY: help build image dist demo demo-ui demo-down test test-unit test-compat test-proxy test-gitops test-controllers bin/controllers.test test-e2e test-deployers test-upgrade bench bench-files bench-wait chaos lint generate check-generated
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-17s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -88,6 +88,9 @@ bench: build ## Measure memory and speed against a real API server; logs and pro
 
 bench-files: build ## Measure the commands that read a 1 GiB dump; needs no API server (RUN=regexp)
 	go test -timeout 1h -benchtime 1x -bench '$(or $(RUN),.)' ./test/bench/files
+
+bench-wait: build ## Time podsteward wait beside kubectl rollout status and helm --wait on a local cluster; needs root (KEEP=1)
+	@PODSTEWARD_BENCH=1 test/cluster/suite e2e -test.timeout 15m -test.run WaitBesideKubectlAndHelm
 
 # Its cache is keyed by content and holds paths, so another checkout's would name files that may be gone.
 lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache

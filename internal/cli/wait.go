@@ -88,7 +88,7 @@ func (w waitOptions) follow(cmd *cobra.Command, args []string) (wait.Answer, pos
 func (o opened) diagnoser(clock clock.PassiveClock) func(context.Context, wait.Inquiry) (wait.Diagnosis, error) {
 	return func(ctx context.Context, in wait.Inquiry) (wait.Diagnosis, error) {
 		q := o.question(clock)
-		q.Namespace, q.Selector, q.Only, q.ItemsOnly = in.Namespace, in.Selector, in.Concerns, !in.Deep
+		q.Reader, q.Namespace, q.Selector, q.Only, q.ItemsOnly = in.Reader, in.Namespace, in.Selector, in.Concerns, !in.Deep
 		if !in.Deep {
 			q.Logs = nil
 		}

@@ -79,7 +79,7 @@ func slowTrials() []trial {
 		{
 			name:      "crashes until its database has started",
 			container: `env: [{name: DB_URL, value: "http://db/hostname"}], ` + probed(`timeout 3 wget -q -O- $DB_URL && `+serve+`; exit 1`),
-			with:      []string{deployment("db", shell(`sleep 22; `+serve+` -h /etc`)+`, startupProbe: {tcpSocket: {port: 8080}, periodSeconds: 1, failureThreshold: 90}`, ""), service("db", "db", toServer)},
+			with:      []string{deployment("db", shell(`sleep 30; `+serve+` -h /etc`)+`, startupProbe: {tcpSocket: {port: 8080}, periodSeconds: 1, failureThreshold: 90}`, ""), service("db", "db", toServer)},
 		},
 		{name: "a node that an autoscaler adds", container: serves, spec: "nodeSelector: {podsteward.test/pool: added}", then: addNode},
 		{name: "a slow pre hook", container: serves, hooks: `pre: [{name: schema, ` + shell(dawdle+"true") + `}]`},

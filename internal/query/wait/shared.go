@@ -8,6 +8,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -54,11 +55,11 @@ func (s *sharedLists) Get(ctx context.Context, key client.ObjectKey, into client
 	if err != nil {
 		return err
 	}
-	at := slices.IndexFunc(objects, func(object client.Object) bool { return object.GetName() == key.Name })
-	if at < 0 {
+	object := byName(objects, key.Name)
+	if object == nil {
 		return apierrors.NewNotFound(schema.GroupResource{Group: kind.Group, Resource: kind.Kind}, key.Name)
 	}
-	reflect.ValueOf(into).Elem().Set(reflect.ValueOf(objects[at].DeepCopyObject()).Elem())
+	reflect.ValueOf(into).Elem().Set(reflect.ValueOf(object.DeepCopyObject()).Elem())
 	return nil
 }
 
@@ -76,4 +77,29 @@ func (s *sharedLists) List(ctx context.Context, into client.ObjectList, options 
 		}
 	}
 	return meta.SetList(into, selected)
+}
+
+func byName(objects []client.Object, name string) client.Object {
+	if at := slices.IndexFunc(objects, func(object client.Object) bool { return object.GetName() == name }); at >= 0 {
+		return objects[at]
+	}
+	return nil
+}
+
+// listedOwners is a reader for diagnosis, which asks for the metadata of each troubled pod's owners. It answers from the
+// lists where it can.
+type listedOwners struct {
+	client.Reader
+	lists *sharedLists
+}
+
+// Get implements client.Reader.
+func (l listedOwners) Get(ctx context.Context, key client.ObjectKey, into client.Object, options ...client.GetOption) error {
+	if partial, isPartial := into.(*metav1.PartialObjectMetadata); isPartial && key.Namespace == l.lists.namespace {
+		if object := byName(l.lists.kinds[partial.GroupVersionKind()], key.Name); object != nil {
+			meta.AsPartialObjectMetadata(object).ObjectMeta.DeepCopyInto(&partial.ObjectMeta)
+			return nil
+		}
+	}
+	return l.Reader.Get(ctx, key, into, options...)
 }

@@ -51,6 +51,7 @@ type Question struct {
 
 // Inquiry asks for the troubles of one namespace that concern the rollouts, whatever their age.
 type Inquiry struct {
+	Reader    client.Reader
 	Namespace string
 	// Selector may be nil.
 	Selector labels.Selector
@@ -69,9 +70,11 @@ type Diagnosis struct {
 // A waiter is a question under way.
 type waiter struct {
 	Question
-	trackers          []*tracker
-	selectors         map[Target]labels.Selector
-	scheme            *runtime.Scheme
+	trackers  []*tracker
+	selectors map[Target]labels.Selector
+	scheme    *runtime.Scheme
+	// shared has the lists of this look, by namespace.
+	shared            map[string]*sharedLists
 	warnings          evidence.Warnings
 	diagnosed, rooted time.Time
 }
@@ -148,6 +151,7 @@ func (w *waiter) look(ctx context.Context, limit time.Duration) error {
 			w.trackers = append(w.trackers, newTracker(target))
 		}
 	}
+	w.shared = map[string]*sharedLists{}
 	for _, group := range w.byNamespace(func(t *tracker) bool { return t.State == Waiting }) {
 		if err := w.observe(ctx, group); err != nil {
 			return err
@@ -161,8 +165,9 @@ func (w *waiter) look(ctx context.Context, limit time.Duration) error {
 
 func (w *waiter) observe(ctx context.Context, group []*tracker) error {
 	from := w.Reader
-	if len(group) > few {
-		from = &sharedLists{live: w.Reader, namespace: group[0].Namespace, scheme: w.scheme, kinds: map[schema.GroupVersionKind][]client.Object{}}
+	if namespace := group[0].Namespace; len(group) > few {
+		w.shared[namespace] = &sharedLists{live: w.Reader, namespace: namespace, scheme: w.scheme, kinds: map[schema.GroupVersionKind][]client.Object{}}
+		from = w.shared[namespace]
 	}
 	for _, t := range group {
 		o, err := w.read(ctx, from, t)
@@ -210,9 +215,13 @@ func (w *waiter) diagnose(ctx context.Context) error {
 }
 
 func (w *waiter) inquiry(group []*tracker, deep bool) Inquiry {
-	q := Inquiry{Namespace: group[0].Namespace, Deep: deep, Concerns: func(trouble *triage.Trouble) bool {
+	q := Inquiry{Reader: w.Reader, Namespace: group[0].Namespace, Deep: deep, Concerns: func(trouble *triage.Trouble) bool {
 		return slices.ContainsFunc(group, func(t *tracker) bool { return t.concerns(trouble) })
 	}}
+	// A root needs an object's managed fields too.
+	if lists := w.shared[q.Namespace]; lists != nil && !deep {
+		q.Reader = listedOwners{w.Reader, lists}
+	}
 	// A hook's pod has none of the workload's labels, and a search for roots reads all pods anyway.
 	if len(group) == 1 && !deep && stepTry(group[0].Run) == nil {
 		q.Selector = w.selectors[group[0].Target]

@@ -10,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -21,6 +22,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client/interceptor"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
+	"github.com/podsteward/podsteward/internal/cluster/owners"
 	"github.com/podsteward/podsteward/internal/hook"
 	"github.com/podsteward/podsteward/internal/kube/workload"
 )
@@ -68,7 +70,14 @@ func (s *server) wait(t *testing.T, choice Choice, timeout time.Duration) (Answe
 	}).Build()
 	return For(t.Context(), Question{
 		Choice: choice, Reader: reader, Clock: s.clock, Timeout: timeout, Show: func([]Item, error) {},
-		Diagnose: func(context.Context, Inquiry) (Diagnosis, error) { return Diagnosis{}, nil },
+		Diagnose: func(ctx context.Context, in Inquiry) (Diagnosis, error) {
+			for _, object := range s.objects {
+				if _, isPod := object.(*corev1.Pod); isPod && !in.Deep {
+					require.Len(t, owners.NewReader(nil, in.Reader).Of(ctx, &metav1.ObjectMeta{Namespace: "shop", OwnerReferences: object.GetOwnerReferences()}), 2)
+				}
+			}
+			return Diagnosis{}, nil
+		},
 	})
 }
 
@@ -141,10 +150,15 @@ func TestRequestsDoNotGrowWithTheWorkloads(t *testing.T) {
 	for i := range 40 {
 		s.add(fmt.Sprint("web", i), asIs)
 	}
-	answer, err := s.wait(t, Choice{Namespace: "shop", Selector: labels.SelectorFromSet(app)}, time.Minute)
+	for _, object := range s.objects[:3*10] {
+		if pod, isPod := object.(*corev1.Pod); isPod {
+			down(pod)
+		}
+	}
+	answer, err := s.wait(t, Choice{Namespace: "shop", Selector: labels.SelectorFromSet(app)}, 19*time.Second)
 	require.NoError(t, err)
-	require.Len(t, In(Succeeded, answer.Items), 40)
-	const looks, listsPerLook = 9, 3
+	require.Len(t, In(Succeeded, answer.Items), 30)
+	const looks, listsPerLook = 20, 3
 	require.Equal(t, len(Kinds)+looks*listsPerLook, s.requests)
 }
 

@@ -31,9 +31,15 @@ const (
 	// RunRequestAnnotation on a SyntheticCheck has it run now, once for each new value.
 	RunRequestAnnotation = "podsteward.io/run-request"
 
-	// HooksAnnotation on a Deployment names its RolloutHook, and may add the version to wait for: "migrate@1.4.2".
+	// HooksAnnotation on a Deployment or StatefulSet names its RolloutHook, and may add the version to wait for: "migrate@1.4.2".
 	HooksAnnotation = "podsteward.io/hooks"
 
-	// HooksRequestAnnotation on a Deployment is written by podsteward hooks retry, skip and abort.
+	// HooksRequestAnnotation on such a workload is written by podsteward hooks retry, skip and abort.
 	HooksRequestAnnotation = "podsteward.io/hooks-request"
+
+	// ApproverAnnotation comes with ApprovalLabel. The API server accepts only the name of the user who writes that.
+	ApproverAnnotation = "podsteward.io/approver"
+
+	// ServingAnnotation is written on a StatefulSet with hooks. It names the ControllerRevision that its pods may have.
+	ServingAnnotation = "podsteward.io/serving"
 )

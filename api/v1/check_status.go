@@ -94,8 +94,10 @@ type PodRun struct {
 	PodUID types.UID `json:"podUID,omitempty"`
 	// StartTime is when the run began.
 	StartTime metav1.Time `json:"startTime"`
-	// Deadline is when the run times out.
-	Deadline metav1.Time `json:"deadline"`
+	// Deadline is when the run times out. A hook's approval or pause may have none.
+	//
+	// +optional
+	Deadline metav1.Time `json:"deadline,omitzero"`
 }
 
 // ActiveRun is a run that has no verdict yet.

@@ -5,7 +5,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// RolloutHook has steps that run once for each rollout of the Deployments that name it in podsteward.io/hooks.
+// RolloutHook has steps that run once for each rollout of the Deployments and StatefulSets that name it in podsteward.io/hooks.
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
@@ -32,14 +32,14 @@ type RolloutHook struct {
 
 // RolloutHookSpec lists the steps of each stage, in order.
 type RolloutHookSpec struct {
-	// Version says which release the steps are for. A Deployment with podsteward.io/hooks: NAME@VERSION waits for exactly it.
+	// Version says which release the steps are for. A workload with podsteward.io/hooks: NAME@VERSION waits for exactly it.
 	//
 	// +optional
 	// +kubebuilder:validation:MaxLength=128
 	// +kubebuilder:validation:Pattern=`^\S*$`
 	Version string `json:"version,omitempty"`
 
-	// Concurrency is Parallel (the default), or Serial to run the steps of one Deployment at a time.
+	// Concurrency is Parallel (the default), or Serial to run the steps of one workload at a time.
 	//
 	// +optional
 	Concurrency HookConcurrency `json:"concurrency,omitempty"`
@@ -78,6 +78,14 @@ type RolloutHookSpec struct {
 	//
 	// +optional
 	RevertOnPostFailure bool `json:"revertOnPostFailure,omitempty"`
+
+	// RevertWhenStuckFor brings the old revision back when the new pods have had a cause of their own for so long.
+	//
+	// +optional
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:MaxLength=32
+	// +kubebuilder:validation:XValidation:rule=`self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$') && duration(self) >= duration('1s') && duration(self) <= duration('720h')`,message="must be a duration from 1s to 720h, such as 90s or 5m"
+	RevertWhenStuckFor *metav1.Duration `json:"revertWhenStuckFor,omitempty"`
 }
 
 // HookConcurrency is Parallel or Serial.
@@ -124,15 +132,37 @@ const (
 	FailureIgnore FailurePolicy = "Ignore"
 )
 
-// HookStep is one pod, built from a container of the new revision.
+// HookStep is one pod, built from a container of the new revision; or a check, a pause or an approval.
 //
-// +kubebuilder:validation:XValidation:rule=`has(self.command) || has(self.args) || has(self.image)`,message="set command, args or image, or the step would run the app itself"
+// +kubebuilder:validation:XValidation:rule=`has(self.command) || has(self.args) || has(self.image) || has(self.check) || has(self.pause) || has(self.approval)`,message="set command, args or image, or the step would run the app itself; or set check, pause or approval"
+// +kubebuilder:validation:XValidation:rule=`[has(self.check), has(self.pause), has(self.approval), has(self.command) || has(self.args) || has(self.image) || has(self.container) || has(self.env) || has(self.envFrom) || has(self.volumes) || has(self.resources) || has(self.labels) || has(self.annotations) || has(self.keepContainers) || has(self.onDisruption)].filter(set, set).size() <= 1`,message="check, pause and approval each take a step of their own, without the fields for a pod"
+// +kubebuilder:validation:XValidation:rule=`!has(self.pause) || !has(self.timeout) || duration(self.timeout) == duration('10m') || duration(self.timeout) >= duration(self.pause)`,message="the timeout is shorter than the pause, so the step could never pass"
 type HookStep struct {
 	// Name is unique among the steps of its stage.
 	//
 	// +kubebuilder:validation:MaxLength=30
 	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
 	Name string `json:"name"`
+
+	// Check names a SyntheticCheck of the namespace. The step is a new run of it.
+	//
+	// +optional
+	// +kubebuilder:validation:MaxLength=253
+	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$`
+	Check string `json:"check,omitempty"`
+
+	// Pause makes the step wait for so long.
+	//
+	// +optional
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:MaxLength=32
+	// +kubebuilder:validation:XValidation:rule=`self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$') && duration(self) >= duration('1s') && duration(self) <= duration('720h')`,message="must be a duration from 1s to 720h, such as 90s or 5m"
+	Pause *metav1.Duration `json:"pause,omitempty"`
+
+	// Approval makes the step wait for podsteward hooks approve.
+	//
+	// +optional
+	Approval *HookApproval `json:"approval,omitempty"`
 
 	// Container is the one to build on. The default is the first.
 	//
@@ -171,7 +201,8 @@ type HookStep struct {
 	// +listType=atomic
 	EnvFrom []corev1.EnvFromSource `json:"envFrom,omitempty"`
 
-	// Volumes names those of the pod's volumes that the step mounts. Without the field, it has all the container's mounts.
+	// Volumes names those of the pod's volumes that the step mounts. Without the field, it has all the container's mounts,
+	// but for a StatefulSet's volumeClaimTemplates. To name one of those mounts the first member's claim.
 	//
 	// +optional
 	// +listType=atomic
@@ -220,7 +251,7 @@ type HookStep struct {
 	// +kubebuilder:default=Abort
 	OnFailure FailurePolicy `json:"onFailure,omitempty"`
 
-	// Timeout limits each attempt, from the creation of its pod.
+	// Timeout limits each attempt, from the creation of its pod. For an approval or a pause, the default of 10m means none.
 	//
 	// +optional
 	// +kubebuilder:default="10m"
@@ -229,6 +260,9 @@ type HookStep struct {
 	// +kubebuilder:validation:XValidation:rule=`self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$') && duration(self) >= duration('1s') && duration(self) <= duration('720h')`,message="must be a duration from 1s to 720h, such as 90s or 5m"
 	Timeout *metav1.Duration `json:"timeout,omitempty"`
 }
+
+// HookApproval has no settings.
+type HookApproval struct{}
 
 // RolloutHookList is a list of RolloutHooks.
 //

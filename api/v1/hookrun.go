@@ -12,6 +12,7 @@ import (
 // +kubebuilder:resource:categories=podsteward
 // +kubebuilder:metadata:annotations="helm.sh/resource-policy=keep"
 // +kubebuilder:printcolumn:name=Deployment,type=string,JSONPath=`.spec.deployment`
+// +kubebuilder:printcolumn:name=StatefulSet,type=string,JSONPath=`.spec.statefulSet`
 // +kubebuilder:printcolumn:name=Newest,type=string,JSONPath=`.metadata.labels.podsteward\.io/newest`
 // +kubebuilder:printcolumn:name=Revision,type=string,JSONPath=`.status.revision`
 // +kubebuilder:printcolumn:name=Phase,type=string,JSONPath=`.status.phase`
@@ -31,9 +32,13 @@ type HookRun struct {
 
 // HookRunSpec says which rollout a run is for.
 type HookRunSpec struct {
-	// Deployment is the name of the one that is rolled out.
+	// Deployment is the name of the one that is rolled out. It is empty in the run of a StatefulSet.
 	Deployment string `json:"deployment"`
-	// Sequence counts the Deployment's runs.
+	// StatefulSet is the name of the one that is rolled out.
+	//
+	// +optional
+	StatefulSet string `json:"statefulSet,omitempty"`
+	// Sequence counts the workload's runs.
 	Sequence int64 `json:"sequence"`
 	// Template is a hash of the pod template that is being rolled out.
 	Template string `json:"template"`
@@ -47,7 +52,7 @@ type HookRunSpec struct {
 	// +optional
 	Settles bool `json:"settles,omitempty"`
 
-	// Previous is the ReplicaSet that was serving, or that last had.
+	// Previous is the ReplicaSet or ControllerRevision that was serving, or that last had.
 	//
 	// +optional
 	Previous string `json:"previous,omitempty"`
@@ -56,6 +61,11 @@ type HookRunSpec struct {
 	// +optional
 	// +kubebuilder:pruning:PreserveUnknownFields
 	PreviousSet *runtime.RawExtension `json:"previousSet,omitempty"`
+
+	// PreviousAvailable means that it had available pods. Only such a revision is brought back when the new pods are stuck.
+	//
+	// +optional
+	PreviousAvailable bool `json:"previousAvailable,omitempty"`
 
 	// KeepPrevious means that it is to serve during a hold. It is not if the rollout came with a scale-up from zero.
 	//
@@ -122,6 +132,11 @@ type HookRunStatus struct {
 	// +optional
 	ReplicaSet string `json:"replicaSet,omitempty"`
 
+	// ControllerRevision is the one of a StatefulSet that is rolled out.
+	//
+	// +optional
+	ControllerRevision string `json:"controllerRevision,omitempty"`
+
 	// Revision is the number that kubectl rollout history shows for this rollout.
 	//
 	// +optional
@@ -136,6 +151,14 @@ type HookRunStatus struct {
 	//
 	// +optional
 	RevertOnPostFailure bool `json:"revertOnPostFailure,omitempty"`
+	// RevertWhenStuckFor is copied from the RolloutHook.
+	//
+	// +optional
+	RevertWhenStuckFor *metav1.Duration `json:"revertWhenStuckFor,omitempty"`
+	// Root is what the new pods were stuck on, if the rollout was reverted for that.
+	//
+	// +optional
+	Root *Root `json:"root,omitempty"`
 	// Released means that the new pods were allowed to start.
 	//
 	// +optional
@@ -144,7 +167,7 @@ type HookRunStatus struct {
 	//
 	// +optional
 	Reverted bool `json:"reverted,omitempty"`
-	// Template says what a revert does with the Deployment's template. It is not set once that has been restored.
+	// Template says what a revert does with the workload's template. It is not set once that has been restored.
 	//
 	// +optional
 	Template TemplateFate `json:"template,omitempty"`
@@ -154,7 +177,7 @@ type HookRunStatus struct {
 	// +optional
 	FailedStep *FailedStep `json:"failedStep,omitempty"`
 
-	// Overtaken means that the Deployment has gone on to another template or run.
+	// Overtaken means that the workload has gone on to another template or run.
 	//
 	// +optional
 	Overtaken bool `json:"overtaken,omitempty"`
@@ -217,13 +240,25 @@ type StepRun struct {
 	Tries []StepTry `json:"tries,omitempty"`
 }
 
-// StepTry is one attempt.
+// StepTry is one attempt. That of a check, a pause or an approval has no pod.
 type StepTry struct {
 	PodRun `json:",inline"`
 	// EndTime is not set while the attempt is under way.
 	//
 	// +optional
 	EndTime *metav1.Time `json:"endTime,omitempty"`
+	// AfterCheckRun is the number of the last run of the step's SyntheticCheck that had started before the attempt.
+	//
+	// +optional
+	AfterCheckRun *int64 `json:"afterCheckRun,omitempty"`
+	// ApprovalID is what an approval must name. It is drawn when the attempt starts, so none can be given in advance.
+	//
+	// +optional
+	ApprovalID string `json:"approvalID,omitempty"`
+	// ApprovedBy is the name of the user who approved, as the API server authenticated them.
+	//
+	// +optional
+	ApprovedBy string `json:"approvedBy,omitempty"`
 	// Reason, Message and Advice say why it failed or, until it has ended, what keeps it from starting.
 	//
 	// +optional

@@ -11,9 +11,11 @@ const (
 	CheckLabel = "podsteward.io/check"
 	// DeploymentLabel has the name of a hook's Deployment, cut likewise. HookRuns have it too.
 	DeploymentLabel = "podsteward.io/deployment"
+	// StatefulSetLabel is the same for a StatefulSet.
+	StatefulSetLabel = "podsteward.io/statefulset"
 )
 
-// Labels on the ReplicaSets of a Deployment with hooks.
+// Labels on the ReplicaSets of a Deployment with hooks. A StatefulSet's ControllerRevisions have the first.
 const (
 	// ReleasedLabel lets a ReplicaSet start, if it has its revision. With "withdrawn", it may not even grow.
 	ReleasedLabel = "podsteward.io/released"
@@ -21,5 +23,9 @@ const (
 	YieldsLabel = "podsteward.io/yields"
 )
 
-// NewestLabel is "true" on the newest HookRun of each Deployment.
+// NewestLabel is "true" on the newest HookRun of each workload.
 const NewestLabel = "podsteward.io/newest"
+
+// ApprovalLabel on a workload approves the attempt with that approvalID, and is removed once that is recorded. It is no
+// annotation, because kubectl rollout undo would bring it back.
+const ApprovalLabel = "podsteward.io/approval"

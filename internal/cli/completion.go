@@ -23,7 +23,7 @@ var completed = map[string]struct {
 	prefix string
 }{
 	"why": {podKind, ""}, "wait": {workload.Deployment, "deploy/"}, "checks run": {check.Kind, ""}, "owners tree": {workload.Deployment, "deploy/"},
-	"hooks status": {workload.Deployment, "deploy/"}, "hooks logs": {workload.Deployment, "deploy/"},
+	"hooks status": {workload.Deployment, "deploy/"}, "hooks approve": {workload.Deployment, "deploy/"}, "hooks logs": {workload.Deployment, "deploy/"},
 	"hooks retry": {workload.Deployment, "deploy/"}, "hooks skip": {workload.Deployment, "deploy/"}, "hooks abort": {workload.Deployment, "deploy/"},
 }
 

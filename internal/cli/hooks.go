@@ -21,10 +21,10 @@ import (
 )
 
 func hooksCommand() *cobra.Command {
-	cmd := group("hooks", "Follow and steer the hooks of a Deployment's rollout", `  podsteward hooks status deploy/web
+	cmd := group("hooks", "Follow and steer the hooks of a Deployment's or StatefulSet's rollout", `  podsteward hooks status deploy/web
   podsteward hooks retry deploy/web`)
 	cmd.AddCommand(
-		hooksStatusCommand(), hooksLogsCommand(),
+		hooksStatusCommand(), hooksLogsCommand(), hooksApproveCommand(),
 		steerCommand(hook.Retry, "Run the hooks again, from the step that failed",
 			"It takes the RolloutHook as it is now, and does not repeat the steps that passed. If a revert or an abort\nrestored the old template, the new one is applied again."),
 		steerCommand(hook.Skip, "Go on without the step that has failed or is running",
@@ -35,57 +35,73 @@ func hooksCommand() *cobra.Command {
 	return cmd
 }
 
-// A deployment is the one that a hooks command is about.
-type deployment struct {
+// A hooked is the workload that a hooks command is about.
+type hooked struct {
 	opened
-	key   client.ObjectKey
+	hook.Subject
 	clock clock.PassiveClock
 }
 
-// deploymentCommand takes deploy/NAME, or just NAME.
-func deploymentCommand(cluster *connection, cmd *cobra.Command, run func(*cobra.Command, deployment) error) *cobra.Command {
+func (h hooked) read(ctx context.Context) (*rollouts.Rollout, error) {
+	return rollouts.Read(ctx, h, h.Kind, client.ObjectKey{Namespace: h.namespace, Name: h.Name})
+}
+
+// subjectIn takes TYPE/NAME, or just the name of a Deployment.
+func subjectIn(args []string) (hook.Subject, error) {
+	parts := strings.Split(strings.Join(args, "/"), "/")
+	resource, name := strings.ToLower(parts[0]), parts[len(parts)-1]
+	switch {
+	case name == "" || len(parts) > 2:
+	case len(parts) == 1 || resource == "deploy" || goesBy(workload.Deployment, resource):
+		return hook.Subject{Kind: workload.Deployment, Name: name}, nil
+	case resource == "sts" || goesBy(workload.StatefulSet, resource):
+		return hook.Subject{Kind: workload.StatefulSet, Name: name}, nil
+	}
+	return hook.Subject{}, errors.New("name one Deployment or StatefulSet, as in deploy/web or sts/db")
+}
+
+func hookedCommand(cluster *connection, cmd *cobra.Command, run func(*cobra.Command, hooked) error) *cobra.Command {
 	cluster.config.AddFlags(cmd.Flags())
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		parts := strings.Split(strings.Join(args, "/"), "/")
-		kind, name := strings.ToLower(parts[0]), parts[len(parts)-1]
-		if name == "" || len(parts) > 2 || (len(parts) == 2 && kind != "deploy" && !goesBy(workload.Deployment, kind)) {
-			return errors.New("name one Deployment, as in deploy/web")
+		subject, err := subjectIn(args)
+		if err != nil {
+			return err
 		}
 		o, err := cluster.open()
 		if err != nil {
 			return err
 		}
-		return run(cmd, deployment{o, client.ObjectKey{Namespace: o.namespace, Name: name}, cluster.clock})
+		return run(cmd, hooked{o, subject, cluster.clock})
 	}
 	return cmd
 }
 
 func errNoHooks(r *rollouts.Rollout) error {
-	return fmt.Errorf("deployment %s has no hooks: its own metadata, not its pod template, needs the annotation %s", r.Deployment.Name, v1.HooksAnnotation)
+	return fmt.Errorf("%s %s has no hooks: its own metadata, not its pod template, needs the annotation %s", strings.ToLower(r.Subject().Kind.Kind), r.Subject().Name, v1.HooksAnnotation)
 }
 
-// lastRun returns the run for the Deployment's template or, as after a revert, the newest.
-func (d deployment) lastRun(ctx context.Context) (*rollouts.Rollout, *v1.HookRun, error) {
-	r, err := rollouts.Read(ctx, d, d.key)
+// lastRun returns the run for the workload's template or, as after a revert, the newest.
+func (h hooked) lastRun(ctx context.Context) (*rollouts.Rollout, *v1.HookRun, error) {
+	r, err := h.read(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
 	if run := cmp.Or(r.Current(), r.Latest()); run != nil {
 		return r, run, nil
 	}
-	if hook.NameOf(r.Deployment) == "" {
+	if hook.NameOf(r.Workload) == "" {
 		return nil, nil, errNoHooks(r)
 	}
-	return nil, nil, fmt.Errorf("no hooks have run for deployment %s", r.Deployment.Name)
+	return nil, nil, fmt.Errorf("no hooks have run for %s %s", strings.ToLower(h.Kind.Kind), h.Name)
 }
 
 func steerCommand(verb hook.Verb, short, long string) *cobra.Command {
-	cmd := &cobra.Command{Use: string(verb) + " deploy/NAME", Short: short, Long: short + ".\n" + long, Example: "  podsteward hooks " + string(verb) + " deploy/web -n shop"}
+	cmd := &cobra.Command{Use: string(verb) + " TYPE/NAME", Short: short, Long: short + ".\n" + long, Example: "  podsteward hooks " + string(verb) + " deploy/web -n shop"}
 	var only string
 	if verb == hook.Skip {
 		cmd.Flags().StringVar(&only, "step", "", "Skip only a step with this name, so that a repeated command does not skip the next")
 	}
-	return deploymentCommand(newConnection(), cmd, func(cmd *cobra.Command, d deployment) error {
+	return hookedCommand(newConnection(), cmd, func(cmd *cobra.Command, d hooked) error {
 		return retry.RetryOnConflict(retry.DefaultBackoff, func() error {
 			r, run, err := d.lastRun(cmd.Context())
 			if err != nil {
@@ -95,9 +111,9 @@ func steerCommand(verb hook.Verb, short, long string) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			next := r.Deployment.Restore(steering.Restore)
-			next.Annotations = labels.Merge(next.Annotations, steering.Annotations)
-			if err := rollouts.Change(cmd.Context(), d.client, r.Deployment.Deployment, next); err != nil {
+			next := r.Workload.Restore(steering.Restore)
+			next.SetAnnotations(labels.Merge(next.GetAnnotations(), steering.Annotations))
+			if err := rollouts.Change(cmd.Context(), d.client, r.Workload.Object(), next); err != nil {
 				return err
 			}
 			_, _ = fmt.Fprintln(cmd.OutOrStdout(), text.Printable(steering.Summary))

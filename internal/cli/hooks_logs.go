@@ -23,13 +23,13 @@ func hooksLogsCommand() *cobra.Command {
 	var only string
 	var follow bool
 	cmd := &cobra.Command{
-		Use:     "logs deploy/NAME",
+		Use:     "logs TYPE/NAME",
 		Short:   "Print the logs of a rollout's hooks",
 		Example: "  podsteward hooks logs deploy/web --step schema --follow",
 	}
 	cmd.Flags().StringVar(&only, "step", "", "Print only the steps with this name")
 	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "Go on printing until the step that is running has ended")
-	return deploymentCommand(newConnection(), cmd, func(cmd *cobra.Command, d deployment) error {
+	return hookedCommand(newConnection(), cmd, func(cmd *cobra.Command, d hooked) error {
 		_, run, err := d.lastRun(cmd.Context())
 		if err != nil {
 			return err
@@ -41,6 +41,11 @@ func hooksLogsCommand() *cobra.Command {
 		out := cmd.OutOrStdout()
 		for i := range steps {
 			for n, try := range steps[i].Tries {
+				if try.Pod == "" {
+					block{out}.title(fmt.Sprintf("== %s, attempt %d, which has no pod of its own", hook.Title(&steps[i]), n+1))
+					block{out}.field("Stored:", try.Log...)
+					continue
+				}
 				block{out}.title(fmt.Sprintf("== %s, attempt %d, pod %s", hook.Title(&steps[i]), n+1, try.Pod))
 				if err := copyLog(cmd.Context(), out, d.core.Pods(run.Namespace), try.Pod, follow); err != nil {
 					printMessage(cmd.ErrOrStderr(), "warning", err.Error())

@@ -7,28 +7,33 @@ import (
 	"slices"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
+
 	v1 "github.com/podsteward/podsteward/api/v1"
 	"github.com/podsteward/podsteward/internal/diagnose/triage"
+	"github.com/podsteward/podsteward/internal/hook"
 	"github.com/podsteward/podsteward/internal/kube/workload"
 	"github.com/podsteward/podsteward/internal/query/why"
 )
 
 // failingPods returns why the new pods do not come up, for a run that waits for nothing else. The hooks' result
 // stands without that, so an error is no reason to fail.
-func failingPods(ctx context.Context, d deployment, run *v1.HookRun) []triage.Group {
+func failingPods(ctx context.Context, d hooked, run *v1.HookRun) []triage.Group {
 	if run == nil || run.Status.Phase != v1.HookRollingOut {
 		return nil
 	}
 	q := d.question(d.clock)
-	q.Kind, q.Name, q.ItemsOnly = workload.Deployment, d.key.Name, true
+	q.Kind, q.Name, q.ItemsOnly = d.Kind, d.Name, true
 	answer, _ := why.Ask(ctx, q)
 	return triage.Groups(slices.DeleteFunc(answer.Items, func(t *triage.Trouble) bool {
-		return t.OfHook || (run.Status.ReplicaSet != "" && t.Subject != nil && !t.Below(workload.ReplicaSet.Kind, run.Status.ReplicaSet))
+		revision := hook.RevisionOf(run)
+		isOld := revision != "" && t.Subject != nil && !t.Below(workload.ReplicaSet.Kind, revision) && t.Labels[appsv1.ControllerRevisionHashLabelKey] != revision
+		return t.OfHook || isOld
 	}))
 }
 
 // whatHoldsUp returns the end of a sentence, or "".
-func whatHoldsUp(ctx context.Context, d deployment, run *v1.HookRun) string {
+func whatHoldsUp(ctx context.Context, d hooked, run *v1.HookRun) string {
 	groups := failingPods(ctx, d, run)
 	if len(groups) == 0 {
 		return ""
@@ -36,7 +41,7 @@ func whatHoldsUp(ctx context.Context, d deployment, run *v1.HookRun) string {
 	return fmt.Sprintf("; its new pods fail: %s: %s", groups[0][0].Cause, groups[0][0].Message)
 }
 
-func printNewPods(ctx context.Context, out io.Writer, d deployment, run *v1.HookRun) {
+func printNewPods(ctx context.Context, out io.Writer, d hooked, run *v1.HookRun) {
 	for _, group := range failingPods(ctx, d, run) {
 		t := group.Example()
 		block{out}.field("New pods:", fmt.Sprintf("%s: %s", t.Cause, t.Message))
@@ -51,7 +56,7 @@ type newPods struct {
 	answer string
 }
 
-func (n *newPods) of(ctx context.Context, d deployment, run *v1.HookRun) string {
+func (n *newPods) of(ctx context.Context, d hooked, run *v1.HookRun) string {
 	const every = 3 * time.Second
 	if run.Status.Phase != v1.HookRollingOut {
 		return ""

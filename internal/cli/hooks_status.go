@@ -26,16 +26,16 @@ func hooksStatusCommand() *cobra.Command {
 	var watch bool
 	var timeout time.Duration
 	cmd := &cobra.Command{
-		Use:   "status deploy/NAME",
+		Use:   "status TYPE/NAME",
 		Short: "Show the steps of a rollout's hooks as they run, and exit with the result",
-		Long: `Follow the hooks of a Deployment's newest rollout to their end, which for post hooks is after kubectl rollout status
+		Long: `Follow the hooks of a workload's newest rollout to their end, which for post hooks is after kubectl rollout status
 has returned. The exit status is 0 if they passed or none are due, 1 if not, and 2 if the command failed.`,
 		Example: `  kubectl set image deploy/web app=example.com/web:2 && podsteward hooks status deploy/web`,
 	}
 	cmd.Flags().VarP(&format, "output", "o", "Print the HookRun as json or yaml")
 	cmd.Flags().BoolVarP(&watch, "watch", "w", true, "Wait for the end; with false, show how it stands")
 	cmd.Flags().DurationVar(&timeout, "timeout", 0, "How long to wait; 0 is for ever")
-	return deploymentCommand(cluster, cmd, func(cmd *cobra.Command, d deployment) error {
+	return hookedCommand(cluster, cmd, func(cmd *cobra.Command, d hooked) error {
 		ctx, cancel := cmd.Context(), func() {}
 		if timeout > 0 {
 			ctx, cancel = context.WithTimeout(ctx, timeout)
@@ -59,12 +59,12 @@ has returned. The exit status is 0 if they passed or none are due, 1 if not, and
 	})
 }
 
-// followHooks returns nil if the Deployment's template needs no run.
-func followHooks(ctx context.Context, d deployment, watch bool, p *progress) (run *v1.HookRun, err error) {
+// followHooks returns nil if the workload's template needs no run.
+func followHooks(ctx context.Context, d hooked, watch bool, p *progress) (run *v1.HookRun, err error) {
 	var followed types.UID
 	var stuck newPods
 	err = wait.PollUntilContextCancel(ctx, followEvery, true, func(ctx context.Context) (bool, error) {
-		r, err := rollouts.Read(ctx, d, d.key)
+		r, err := d.read(ctx)
 		if err != nil && followed != "" && isPassing(err) {
 			return false, nil
 		} else if err != nil {
@@ -73,11 +73,11 @@ func followHooks(ctx context.Context, d deployment, watch bool, p *progress) (ru
 		latest := r.Latest()
 		run = r.Current()
 		switch {
-		case hook.NameOf(r.Deployment) == "" && followed == "" && (latest == nil || !hook.Blocks(latest)):
+		case hook.NameOf(r.Workload) == "" && followed == "" && (latest == nil || !hook.Blocks(latest)):
 			return false, errNoHooks(r)
 		case run != nil:
-		case hook.NameOf(r.Deployment) != "" && (r.Workload.Facts().Revision == "" || !r.NeedsNoRun()):
-			if r.Deployment.Spec.Paused {
+		case hook.NameOf(r.Workload) != "" && (r.Workload.Facts().Revision == "" || !r.NeedsNoRun()):
+			if r.Workload.Facts().Paused {
 				p.say("Waiting for the Deployment to be resumed")
 			} else {
 				p.say("Waiting for the operator to begin")
@@ -98,13 +98,13 @@ func followHooks(ctx context.Context, d deployment, watch bool, p *progress) (ru
 		}
 		if run.Status.Phase == v1.HookFailed && run == r.Current() && watch {
 			// Whoever may not read the hook is told of the failure.
-			definition, _ := rollouts.ReadHook(ctx, d, r.Deployment)
-			if hook.StepChanged(run, definition, r.Deployment) {
+			definition, _ := rollouts.ReadHook(ctx, d, r.Workload)
+			if hook.StepChanged(run, definition, r.Workload) {
 				p.say("Waiting for the changed step to run again")
 				return false, nil
 			}
 		}
-		asked := hook.Requested(hook.Retry, r.Deployment, run) || hook.Requested(hook.Skip, r.Deployment, run)
+		asked := hook.Requested(hook.Retry, r.Workload, run) || hook.Requested(hook.Skip, r.Workload, run)
 		return !watch || (hook.Ended(run) && (!asked || run != r.Current())), nil
 	})
 	return run, err
@@ -120,26 +120,34 @@ func stateOf(run *v1.HookRun) string {
 
 func printHookRun(out io.Writer, run *v1.HookRun, now time.Time) {
 	b := block{out}
-	b.title(fmt.Sprintf("Deployment/%s, revision %s: %s", run.Spec.Deployment, cmp.Or(run.Status.Revision, "-"), cmp.Or(run.Status.Phase, v1.HookWaiting)))
+	b.title(fmt.Sprintf("%s, revision %s: %s", hook.SubjectOf(run), cmp.Or(run.Status.Revision, "-"), cmp.Or(run.Status.Phase, v1.HookWaiting)))
 	rows := [][]string{{"  STAGE", "STEP", "STATE", "ATTEMPTS", "TIME", "POD"}}
 	for i := range run.Status.Steps {
 		step, took, pod := &run.Status.Steps[i], "-", "-"
 		if try := hook.LastTry(step); try != nil {
-			took, pod = text.Duration(hook.Took(try, metav1.NewTime(now))), try.Pod
+			took, pod = text.Duration(hook.Took(try, metav1.NewTime(now))), cmp.Or(try.Pod, "-")
 		}
 		rows = append(rows, []string{"  " + strings.ToLower(string(step.Stage)), step.Name, string(step.State), fmt.Sprintf("%d/%d", hook.AttemptsUsed(step), step.Attempts), took, pod})
 	}
 	if len(rows) > 1 {
 		_, _ = out.Write(table(rows))
 	}
+	for i := range run.Status.Steps {
+		if try := hook.LastTry(&run.Status.Steps[i]); try != nil && try.ApprovedBy != "" {
+			b.field("Approved:", fmt.Sprintf("%s, by %s at %s", run.Status.Steps[i].Name, try.ApprovedBy, try.EndTime.UTC().Format(time.RFC3339)))
+		}
+	}
 	b.field("Message:", stateOf(run))
+	if run.Status.Root != nil {
+		b.field("Evidence:", run.Status.Root.Evidence...)
+	}
 	if try := hook.LastTry(hook.Step(run)); try != nil && run.Status.Phase == v1.HookFailed {
 		b.field("Log:", try.Log...)
 	}
 	if run.Status.Template == v1.TemplateKept {
-		b.field("Reverted:", "to the pods of ReplicaSet "+run.Spec.Previous+"; the template stays as it was deployed")
+		b.field("Reverted:", "to the pods of "+hook.SubjectOf(run).Revision(run.Spec.Previous)+"; the template stays as it was deployed")
 	} else if run.Status.Reverted {
-		b.field("Reverted:", "to the template of ReplicaSet "+run.Spec.Previous)
+		b.field("Reverted:", "to the template of "+hook.SubjectOf(run).Revision(run.Spec.Previous))
 	}
 	if hook.Troubled(run) {
 		b.field("Next:", hook.Remedy(run))

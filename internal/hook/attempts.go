@@ -27,6 +27,7 @@ func adviceOnStep(run *v1.HookRun, step *v1.StepRun, reason string) string {
 	where := fmt.Sprintf("step %s of RolloutHook %s", step.Name, run.Status.Hook)
 	images := []diagnose.Cause{diagnose.ImageNotFound, diagnose.InvalidImageName, diagnose.WrongArchitecture}
 	switch cause := diagnose.Cause(reason); {
+	case !runsPod(step):
 	case cause == diagnose.CommandNotFound && (step.Command != nil || step.Image != ""):
 		return "correct the command of " + where + ", or give it an image that has that command"
 	case slices.Contains(images, cause) && step.Image != "":

@@ -16,16 +16,20 @@ import (
 
 // revert records that the old revision is to come back. Permit then lets its pods do so.
 func (m *machine) revert(step *v1.StepRun) Action {
-	previous, status := m.run.Spec.Previous, &m.run.Status
 	if !m.canGoBack(m.run) {
 		m.enter(v1.HookFailed, Condition(m.run).Reason, "There is no earlier revision to bring back. "+failure(step))
 		return m.afterFailure(step)
 	}
+	return m.bringBack("the " + Title(step) + " failed")
+}
+
+func (m *machine) bringBack(because string) Action {
+	status, previous := &m.run.Status, SubjectOf(m.run).Revision(m.run.Spec.Previous)
 	status.Reverted, status.Template = true, v1.TemplateRestoring
-	note := "Brought back the template of ReplicaSet " + previous + ", because the " + Title(step) + " failed"
+	note := "Brought back the template of " + previous + ", because " + because
 	if m.facts.Declared {
 		status.Template = v1.TemplateKept
-		note = "Brought back the pods of ReplicaSet " + previous + ", because the " + Title(step) + " failed. The template stays as it was deployed"
+		note = "Brought back the pods of " + previous + ", because " + because + ". The template stays as it was deployed"
 	}
 	m.event(Event{Type: corev1.EventTypeWarning, Reason: v1.ReasonRolloutReverted, Note: note})
 	return Continue
@@ -41,7 +45,7 @@ func (m *machine) afterFailure(step *v1.StepRun) Action {
 	// Once it is withdrawn, the failed revision cannot grow again, however soon its template is back.
 	case status.Template == v1.TemplateRestoring && m.Workload.HasRevision(m.run.Spec.Previous) && (m.facts.Withdrawn || !m.facts.ScaledUp):
 		return Revert
-	case step == nil:
+	case step == nil, status.Root != nil:
 		return Wait
 	case m.Answer.To != ReadHook:
 		return ReadHook

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
+	kubeworkload "github.com/podsteward/podsteward/internal/kube/workload"
 	"github.com/podsteward/podsteward/internal/podrun"
 )
 
@@ -27,6 +28,7 @@ type fakeWorkload struct {
 
 func (w *fakeWorkload) Facts() Facts                      { return w.facts }
 func (w *fakeWorkload) HasRevision(name string) bool      { return slices.Contains(w.revisions, name) }
+func (w *fakeWorkload) Available(name string) bool        { return name == "web-old" }
 func (w *fakeWorkload) Copy(string) *runtime.RawExtension { return nil }
 func (w *fakeWorkload) IsOld(pod *corev1.Pod) bool        { return pod.Name == "old" }
 
@@ -58,7 +60,7 @@ type change func(*world)
 func newWorld(phase v1.HookPhase, steps string, changes ...change) *world {
 	workload := &fakeWorkload{
 		ObjectMeta: metav1.ObjectMeta{Name: "web", UID: "web", Annotations: map[string]string{v1.HooksAnnotation: "h"}},
-		facts:      Facts{Template: "new", Base: "new", Name: "web-new", Recreates: true, HistoryLimit: 2}, revisions: []string{"web-old", "web-new"},
+		facts:      Facts{Kind: kubeworkload.Deployment, Template: "new", Base: "new", Name: "web-new", Recreates: true, HistoryLimit: 2}, revisions: []string{"web-old", "web-new"},
 	}
 	w := &world{Rollout: NewRollout(workload, nil), fakeWorkload: workload}
 	w.run = w.addRun("new", phase)

@@ -22,20 +22,24 @@ type Action string
 
 // The actions. Next asks for a read only when it needs one, since each is a request to the API server.
 const (
-	Wait     Action = "Wait"     // Nothing, until something changes or RequeueAt.
-	Continue Action = "Continue" // Nothing but to call Next again.
-	ReadHook Action = "ReadHook" // Get the RolloutHook that the workload names.
-	ListPods Action = "ListPods" // List the workload's pods.
-	RunPod   Action = "RunPod"   // Create the attempt's pod if that is still to be done, and judge it.
-	TakeTurn Action = "TakeTurn" // Ask for leave to start the next attempt, and note in the rollout whose turn it is.
-	StopPods Action = "StopPods" // Stop those that PodsToStop names.
-	Revert   Action = "Revert"   // Give the workload the template of the run's previous revision.
+	Wait      Action = "Wait"      // Nothing, until something changes or RequeueAt.
+	Continue  Action = "Continue"  // Nothing but to call Next again.
+	ReadHook  Action = "ReadHook"  // Get the RolloutHook that the workload names.
+	ListPods  Action = "ListPods"  // List the workload's pods.
+	RunPod    Action = "RunPod"    // Create the attempt's pod if that is still to be done, and judge it.
+	TakeTurn  Action = "TakeTurn"  // Ask for leave to start the next attempt, and note in the rollout whose turn it is.
+	StopPods  Action = "StopPods"  // Stop those that PodsToStop names.
+	ReadCheck Action = "ReadCheck" // Get the step's SyntheticCheck.
+	RunCheck  Action = "RunCheck"  // Ask for a run of that.
+	Diagnose  Action = "Diagnose"  // Note in the rollout how the new pods fare.
+	Revert    Action = "Revert"    // Give the workload the template of the run's previous revision.
 )
 
 // Answer is what came of the last action. It is good for one call of Next.
 type Answer struct {
 	To      Action
-	Hook    *v1.RolloutHook // It is nil if there is none.
+	Hook    *v1.RolloutHook    // It is nil if there is none.
+	Check   *v1.SyntheticCheck // Likewise.
 	Pods    []corev1.Pod
 	Outcome podrun.Outcome
 }
@@ -51,7 +55,7 @@ type Decision struct {
 // MustStore reports whether the status has to be stored before the action. Each new attempt and each verdict has an
 // Event, so those are. Anything less goes with the next write.
 func (d Decision) MustStore() bool {
-	return len(d.Events) > 0 || d.Action == Wait || d.Action == TakeTurn || d.Action == Revert
+	return len(d.Events) > 0 || d.Action == Wait || d.Action == TakeTurn || d.Action == RunCheck || d.Action == Revert
 }
 
 // Event is about the workload, and is written once the status is stored.
@@ -115,6 +119,7 @@ func (m *machine) copySteps(hook v1.RolloutHookSpec) {
 	if m.run.Spec.Rollback && hook.OnRollback != v1.RollbackRun {
 		return
 	}
+	status.RevertWhenStuckFor = hook.RevertWhenStuckFor
 	earlier := cmp.Or(m.first(func(run *v1.HookRun) bool { return run.Name == m.run.Spec.RetryOf }), &v1.HookRun{})
 	status.Released = earlier.Status.Released && !Blocks(earlier)
 	add := func(stage v1.HookPhase, steps []v1.HookStep) {
@@ -149,13 +154,16 @@ func nextAttempt(step *v1.StepRun) time.Time {
 
 func (m *machine) start(step *v1.StepRun) Action {
 	step.State = v1.StepRunning
-	step.Tries = append(step.Tries, v1.StepTry{PodRun: podrun.Begin(PodName(m.run, step), m.now, step.Timeout.Duration)})
-	message := running(step)
-	m.enter(step.Stage, "Running", message)
+	step.Tries = append(step.Tries, m.newTry(step))
+	reason, message := running(m.run, step)
+	m.enter(step.Stage, reason, message)
 	if step.Stage != v1.HookPost {
 		message += "; the rollout is held until it has passed, whatever other Events say of scaling"
 	}
 	m.event(Event{Reason: "HookStarted", Note: message})
+	if !runsPod(step) {
+		return Continue
+	}
 	return RunPod
 }
 
@@ -170,13 +178,10 @@ func (m *machine) noteRefusal(step *v1.StepRun) Action {
 			m.event(Event{Type: corev1.EventTypeWarning, Reason: "HookPodRefused", Note: message})
 		}
 	} else if known {
-		m.enter(m.run.Status.Phase, "Running", running(step))
+		reason, message := running(m.run, step)
+		m.enter(m.run.Status.Phase, reason, message)
 	}
 	return Wait
-}
-
-func running(step *v1.StepRun) string {
-	return fmt.Sprintf("Running the %s in pod %s", Title(step), LastTry(step).Pod)
 }
 
 func failure(step *v1.StepRun) string {

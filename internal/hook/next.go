@@ -12,6 +12,7 @@ import (
 
 	v1 "github.com/podsteward/podsteward/api/v1"
 	kubepod "github.com/podsteward/podsteward/internal/kube/pod"
+	"github.com/podsteward/podsteward/internal/kube/requeue"
 	"github.com/podsteward/podsteward/internal/podrun"
 )
 
@@ -54,7 +55,9 @@ func StateOf(run *v1.HookRun) State {
 func Next(run *v1.HookRun, rollout *Rollout, now time.Time) Decision {
 	m := &machine{Rollout: rollout, run: run.DeepCopy(), facts: rollout.Workload.Facts(), now: now}
 	m.Action = m.transition(run == rollout.Choice.Run, rollout.bypassed(run))
-	m.Status = m.run.Status
+	timer := requeue.Timer{Now: now, Next: m.RequeueAt}
+	timer.RequeueAt(m.firstLook())
+	m.Status, m.RequeueAt = m.run.Status, timer.Next
 	return m.Decision
 }
 
@@ -63,7 +66,7 @@ func (m *machine) transition(chosen, bypassed bool) Action {
 	run, status, step := m.run, &m.run.Status, Step(m.run)
 	status.Overtaken = !chosen
 	if chosen {
-		status.Revision, status.ReplicaSet = cmp.Or(m.facts.Revision, status.Revision), cmp.Or(m.facts.Name, status.ReplicaSet)
+		m.noteRevision()
 	} else {
 		m.letGo()
 	}
@@ -76,15 +79,19 @@ func (m *machine) transition(chosen, bypassed bool) Action {
 		status.Requests++
 		return m.end(v1.HookAborted, "The rollout was aborted, and its template stays held until it is retried")
 	case !chosen && !Ended(run):
-		return m.end(v1.HookSuperseded, "The Deployment has gone on to another template, or no longer has hooks")
+		return m.end(v1.HookSuperseded, "The "+SubjectOf(run).Kind.Kind+" has gone on to another template, or no longer has hooks")
 	case !chosen:
 		return Wait
-	case step != nil && Requested(Skip, m.Workload, run):
+	case step != nil && step.Approval == nil && status.Root == nil && Requested(Skip, m.Workload, run):
 		status.Requests, status.Reverted, status.Template, status.FailedStep = status.Requests+1, false, "", nil
 		m.stop(step, v1.StepSkipped)
 		m.enter(step.Stage, "Skipped", "The "+Title(step)+" was skipped")
 		m.event(Event{Reason: "HookSkipped", Note: "Skipped the " + Title(step) + ", as asked"})
 		return StopPods
+	case m.mustLook() && m.Stuck == nil:
+		return Diagnose
+	case m.mustLook() && m.isStuckByItself():
+		return m.revertStuck()
 	}
 	switch StateOf(run) {
 	case AwaitingHook:
@@ -102,6 +109,16 @@ func (m *machine) transition(chosen, bypassed bool) Action {
 	}
 }
 
+func (m *machine) noteRevision() {
+	status := &m.run.Status
+	status.Revision = cmp.Or(m.facts.Revision, status.Revision)
+	if m.run.Spec.StatefulSet != "" {
+		status.ControllerRevision = cmp.Or(m.facts.Name, status.ControllerRevision)
+	} else {
+		status.ReplicaSet = cmp.Or(m.facts.Name, status.ReplicaSet)
+	}
+}
+
 // proceed starts an attempt at the step or, after the last, ends the run, unless something has to happen first.
 func (m *machine) proceed(step *v1.StepRun) Action {
 	run, stage := m.run, Stage(m.run)
@@ -111,7 +128,12 @@ func (m *machine) proceed(step *v1.StepRun) Action {
 	run.Status.Released = run.Status.Released || stage == v1.HookPost
 	switch {
 	case stage == v1.HookPost && !m.facts.Complete:
-		return m.enter(v1.HookRollingOut, string(v1.HookRollingOut), "The rollout is under way")
+		return m.rollOut()
+	case step == nil && guarded(run) && m.Answer.To != ListPods:
+		return ListPods
+	case step == nil && guarded(run) && slices.ContainsFunc(m.Answer.Pods, m.mayYetFail):
+		m.RequeueAt = m.now.Add(podrun.Poll)
+		return m.rollOut()
 	case len(run.Status.Steps) == 0 && run.Spec.Rollback:
 		return m.end(v1.HookSucceeded, "The rollback is complete, and ran no hooks")
 	case step == nil:
@@ -134,10 +156,21 @@ func (m *machine) proceed(step *v1.StepRun) Action {
 
 // follow takes the verdict of the attempt under way, if there is one yet.
 func (m *machine) follow(step *v1.StepRun) Action {
-	if m.Answer.To != RunPod {
+	switch {
+	case step.Pause != nil:
+		return m.judge(step, m.paused(step))
+	case step.Approval != nil:
+		return m.judge(step, m.approved(step))
+	case step.Check != "":
+		return m.followCheck(step)
+	case m.Answer.To != RunPod:
 		return RunPod
 	}
-	o, try := m.Answer.Outcome, LastTry(step)
+	return m.judge(step, m.Answer.Outcome)
+}
+
+func (m *machine) judge(step *v1.StepRun, o podrun.Outcome) Action {
+	try := LastTry(step)
 	try.Reason, try.Message, try.Advice, try.Log = o.Reason, o.Message, cmp.Or(adviceOnStep(m.run, step, o.Reason), o.Advice), o.Log
 	if o.State == podrun.Running {
 		m.RequeueAt = o.Next
@@ -147,13 +180,13 @@ func (m *machine) follow(step *v1.StepRun) Action {
 	for i := range len(step.Tries) - 1 {
 		step.Tries[i].Log = nil
 	}
-	if o.Reason == v1.ReasonTimedOut {
+	if o.Reason == v1.ReasonTimedOut && runsPod(step) {
 		try.Advice = "find out from its log what took so long, or raise the step's timeout in RolloutHook " + m.run.Status.Hook
 	}
 	switch {
 	case o.State == podrun.Succeeded:
 		step.State = v1.StepSucceeded
-		m.event(Event{Reason: "HookSucceeded", Note: "The " + Title(step) + " has passed", Stage: step.Stage, Outcome: "succeeded"})
+		m.event(Event{Reason: "HookSucceeded", Note: passed(step), Stage: step.Stage, Outcome: "succeeded"})
 	case AttemptsUsed(step) < int(step.Attempts) && len(step.Tries) < maxTries:
 		m.enter(step.Stage, "Retrying", failure(step))
 		m.event(Event{Type: corev1.EventTypeWarning, Reason: "HookAttemptFailed", Note: failure(step), Stage: step.Stage, Outcome: "retried"})

@@ -100,6 +100,17 @@ var transitions = []struct {
 	{BetweenSteps, beforePost, "an earlier hook pod is at work before the release", earlierPod, BetweenSteps, Wait, "EarlierHook", "RolloutHeld", 0},
 	{BetweenSteps, afterPost, "no step is left", complete, Succeeded, Wait, "Succeeded", "HooksSucceeded", 0},
 
+	{RollingOut, rollingOut, "no pod can have been stuck for long", guardedSince(time.Second), RollingOut, Wait, "RollingOut", "", 59 * time.Second},
+	{RollingOut, rollingOut, "one may have", guardedSince(time.Minute), RollingOut, Diagnose, "", "", 0},
+	{RollingOut, rollingOut, "they are stuck by themselves", stuck(""), Failed, StopPods, "ImageMissing", "Warning/RolloutReverted", 0},
+	{RollingOut, rollingOut, "they are stuck for another's fault", stuck("a doubt"), RollingOut, Wait, "RollingOut", "Warning/RolloutNotReverted", 0},
+	{RollingOut, rollingOut, "they are stuck with nothing to go back to", all(stuck(""), noRevisions), RollingOut, Wait, "RollingOut", "Warning/RolloutNotReverted", 0},
+	{Running, inPost, "the new pods are stuck by themselves", stuck(""), Failed, StopPods, "ImageMissing", "Warning/RolloutReverted", 0},
+	{Running, inPre, "the pods are not released yet", stuck(""), Running, RunPod, "", "", 0},
+	{BetweenSteps, afterPost, "a guarded pod has only just become ready", readyFor(time.Second, 0), RollingOut, Wait, "RollingOut", "", podrun.Poll},
+	{BetweenSteps, afterPost, "it has stayed ready", readyFor(probation, 0), Succeeded, Wait, "Succeeded", "HooksSucceeded", 0},
+	{BetweenSteps, afterPost, "it has stayed ready since a restart", readyFor(probation, 1), RollingOut, Wait, "RollingOut", "", podrun.Poll},
+
 	{Running, inPre, "the pod has not been judged", nothing, Running, RunPod, "", "", 0},
 	{Running, inPre, "the pod runs", outcome(podrun.Outcome{Next: now.Add(time.Minute)}), Running, Wait, "", "", time.Minute},
 	{Running, inPre, "the pod is refused", refused, Running, Wait, "PodCreationRefused", "Warning/HookPodRefused", 0},

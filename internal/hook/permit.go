@@ -42,3 +42,14 @@ func (r *Rollout) wasReleased(run *v1.HookRun) bool {
 func (r *Rollout) canGoBack(run *v1.HookRun) bool {
 	return r.Workload.HasRevision(run.Spec.Previous) || run.Spec.PreviousSet != nil
 }
+
+// GivenUp names the revisions whose last rollout was released, and then reverted or aborted.
+func (r *Rollout) GivenUp() (names []string) {
+	for _, run := range r.Runs {
+		last := r.first(func(other *v1.HookRun) bool { return RevisionOf(other) == RevisionOf(run) })
+		if run == last && Blocks(run) && run.Status.Released {
+			names = append(names, RevisionOf(run))
+		}
+	}
+	return names
+}

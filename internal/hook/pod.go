@@ -21,7 +21,7 @@ import (
 // PodName returns that of a step's next attempt.
 func PodName(run *v1.HookRun, step *v1.StepRun) string {
 	suffix := "-" + strings.ToLower(string(step.Stage)) + "-" + step.Name + "-" + strconv.Itoa(len(step.Tries)+1)
-	return podrun.Stem(run.Spec.Deployment, run.UID, 63-len(suffix)) + suffix
+	return podrun.Stem(SubjectOf(run).Name, run.UID, 63-len(suffix)) + suffix
 }
 
 // Pod builds a step's pod from the new revision's template.
@@ -61,7 +61,7 @@ func Pod(run *v1.HookRun, step *v1.StepRun, template *corev1.PodTemplateSpec) (*
 		OwnerReferences: []metav1.OwnerReference{owner.ControllerRef(RunKind, run)},
 	}}
 	metav1.SetMetaDataLabel(&pod.ObjectMeta, v1.RunLabel, v1.RunHook)
-	metav1.SetMetaDataLabel(&pod.ObjectMeta, v1.DeploymentLabel, podrun.LabelValue(run.Spec.Deployment))
+	maps.Copy(pod.Labels, SubjectOf(run).Labels())
 	metav1.SetMetaDataAnnotation(&pod.ObjectMeta, v1.PresetLabelsAnnotation, labels.Set(template.Labels).String())
 	// A profile for a container that the pod does not have would make it invalid.
 	maps.DeleteFunc(pod.Annotations, func(key, _ string) bool {

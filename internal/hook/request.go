@@ -48,33 +48,37 @@ func (r *Rollout) Steer(run *v1.HookRun, verb Verb, only string) (Steering, erro
 	s := Steering{Summary: "Retrying.", Annotations: map[string]string{v1.HooksRequestAnnotation: Request(verb, run)}}
 	step, current := Step(run), run == r.Current()
 	_, revision := r.Workload.OwnerFor(run.Spec.Template)
-	declared := r.Workload.Facts().Declared
+	declared, subject := r.Workload.Facts().Declared, SubjectOf(run)
 	switch {
 	case verb == Retry && run.Spec.StepChanged && current && (!Ended(run) || run.Status.Phase == v1.HookSucceeded):
 		return Steering{Summary: "The step was changed, so run " + run.Name + " has retried it already."}, nil
 	case verb == Abort && (!current || run.Status.Phase == v1.HookSucceeded):
 		return Steering{}, errors.New("no rollout is under way or held; to go back, use kubectl rollout undo")
 	case verb == Abort && r.canGoBack(run) && (declared || !r.Workload.HasRevision(run.Spec.Previous)):
-		s.Summary = "Aborted. The pods of ReplicaSet " + run.Spec.Previous + " serve. The template stays as it was deployed, so roll it back the same way."
+		s.Summary = "Aborted. The pods of " + subject.Revision(run.Spec.Previous) + " serve. The template stays as it was deployed, so roll it back the same way."
 	case verb == Abort && r.canGoBack(run):
-		s.Restore, s.Summary = run.Spec.Previous, "Aborted, and restored the template of ReplicaSet "+run.Spec.Previous+"."
+		s.Restore, s.Summary = run.Spec.Previous, "Aborted, and restored the template of "+subject.Revision(run.Spec.Previous)+"."
 	case verb == Abort:
 		s.Summary = "Aborted. There is no earlier revision to restore."
 	case verb == Retry && !Ended(run):
 		return Steering{}, fmt.Errorf("run %s is still in phase %s; to start over now, abort it and then retry", run.Name, run.Status.Phase)
 	case only != "" && step != nil && step.Name != only:
 		return Steering{}, fmt.Errorf("run %s is at the %s, not at %s", run.Name, Title(step), only)
+	case verb == Skip && run.Status.Root != nil:
+		return Steering{}, fmt.Errorf("there is nothing to skip: run %s was reverted because its pods were stuck; retry it, or deploy a fix", run.Name)
+	case verb == Skip && step != nil && step.Approval != nil:
+		return Steering{}, fmt.Errorf("the %s is an approval, which cannot be skipped; use podsteward hooks approve", Title(step))
 	case run.Status.Phase == v1.HookSucceeded, run.Status.Phase == v1.HookSuperseded, verb == Skip && (step == nil || step.State == v1.StepPending):
 		return Steering{}, fmt.Errorf("there is nothing to %s: run %s is in phase %s", verb, run.Name, run.Status.Phase)
 	case !current && !Blocks(run):
-		return Steering{}, fmt.Errorf("the Deployment no longer has the template of run %s; apply that again", run.Name)
+		return Steering{}, fmt.Errorf("the %s no longer has the template of run %s; apply that again", subject.Kind.Kind, run.Name)
 	case verb == Skip:
 		s.Summary = "Skipping the " + Title(step) + "."
 	}
 	switch {
 	case current:
 	case declared || revision.GetUID() == r.Workload.GetUID():
-		s.Summary = fmt.Sprintf("The Deployment has another template now. The %s takes effect when you deploy that of revision %s again.", verb, run.Status.Revision)
+		s.Summary = fmt.Sprintf("The %s has another template now. The %s takes effect when you deploy that of revision %s again.", subject.Kind.Kind, verb, run.Status.Revision)
 	default:
 		s.Restore, s.Summary = revision.GetName(), s.Summary+" Applied the template of revision "+run.Status.Revision+" again."
 		// An undo may have taken the opt-in with it.

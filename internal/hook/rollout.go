@@ -9,11 +9,13 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
 	"github.com/podsteward/podsteward/internal/kube/owner"
+	"github.com/podsteward/podsteward/internal/kube/workload"
 	"github.com/podsteward/podsteward/internal/podrun"
 )
 
@@ -25,6 +27,8 @@ type Workload interface {
 	metav1.Object
 	Facts() Facts
 	HasRevision(name string) bool
+	// Available reports whether a revision has available pods.
+	Available(name string) bool
 	// Copy returns what it takes to make a revision again, or nil if that is in no danger of being removed.
 	Copy(name string) *runtime.RawExtension
 	// OwnerFor returns the revision with a template or, if there is none, the workload.
@@ -38,6 +42,7 @@ type Workload interface {
 
 // Facts say how the rollout of a workload's present template stands.
 type Facts struct {
+	Kind          schema.GroupVersionKind
 	Template      string // The template's fingerprint.
 	Base          string // The same without the annotations that only restart the pods.
 	Name          string // Its revision's name, once there is one.
@@ -75,7 +80,11 @@ type Rollout struct {
 	// EarlierPod names a hook pod that has to end before anything else may start.
 	EarlierPod string
 	// Turn is the attempt that has leave to start under the concurrency Serial, once that has been asked for.
-	Turn   v1.HookTurn
+	Turn v1.HookTurn
+	// Stuck is how the new pods fare, once that has been asked.
+	Stuck *Stuck
+	// Random is a text that nobody could have known before this reconcile.
+	Random string
 	Answer Answer
 }
 
@@ -128,7 +137,7 @@ func (r *Rollout) Current() *v1.HookRun {
 	// A new default in Kubernetes' API changes every fingerprint, and no revision's name.
 	run := r.first(func(run *v1.HookRun) bool {
 		// Nor does a restart make a template that is blocked into another.
-		return run.Spec.Template == facts.Template || (facts.Name != "" && revisionOf(run) == facts.Name) ||
+		return run.Spec.Template == facts.Template || (facts.Name != "" && RevisionOf(run) == facts.Name) ||
 			(run.Spec.Base != "" && run.Spec.Base == facts.Base && !facts.Served && r.stillBlocks(run))
 	})
 	if run == nil || (run.Status.Overtaken && !Blocks(run)) {
@@ -140,13 +149,6 @@ func (r *Rollout) Current() *v1.HookRun {
 // stillBlocks leaves out a run that has been retried, or that a later one with the same base has overtaken.
 func (r *Rollout) stillBlocks(run *v1.HookRun) bool {
 	return Blocks(run) && run == r.first(func(other *v1.HookRun) bool { return other.Spec.Base == run.Spec.Base })
-}
-
-func revisionOf(run *v1.HookRun) string {
-	if parent := metav1.GetControllerOfNoCopy(run); run.Status.ReplicaSet == "" && parent != nil && parent.Name != run.Spec.Deployment {
-		return parent.Name
-	}
-	return run.Status.ReplicaSet
 }
 
 // restarted returns the run that is under way, if its template has changed only so as to restart the pods.
@@ -199,6 +201,9 @@ func (r *Rollout) Choose() Choice {
 func (r *Rollout) NewRun(retryOf *v1.HookRun) *v1.HookRun {
 	w, facts, latest := r.Workload, r.Workload.Facts(), r.Latest()
 	spec := v1.HookRunSpec{Deployment: w.GetName(), Sequence: 1, Template: facts.Template, Base: facts.Base, Rollback: facts.Served}
+	if facts.Kind == workload.StatefulSet {
+		spec.Deployment, spec.StatefulSet = "", w.GetName()
+	}
 	var unfinished *v1.HookRun
 	if latest != nil {
 		spec.Sequence = latest.Spec.Sequence + 1
@@ -207,6 +212,7 @@ func (r *Rollout) NewRun(retryOf *v1.HookRun) *v1.HookRun {
 		}
 	}
 	spec.Previous, spec.KeepPrevious = w.Previous(unfinished)
+	spec.PreviousAvailable = w.Available(spec.Previous) || (unfinished != nil && unfinished.Spec.Previous == spec.Previous && unfinished.Spec.PreviousAvailable)
 	// Helm leaves the annotation of a restart in place, so after one it goes back to a template that was never there.
 	if facts.BaseServed && latest != nil && latest.Spec.Base != "" && latest.Spec.Base != facts.Base {
 		spec.Rollback = true
@@ -221,11 +227,12 @@ func (r *Rollout) NewRun(retryOf *v1.HookRun) *v1.HookRun {
 	}
 	return &v1.HookRun{Spec: spec, ObjectMeta: metav1.ObjectMeta{
 		Namespace: w.GetNamespace(), Name: r.runName(spec.Sequence),
-		Labels:          map[string]string{v1.DeploymentLabel: podrun.LabelValue(w.GetName()), v1.NewestLabel: "true"},
+		Labels:          labels.Merge(r.Subject().Labels(), labels.Set{v1.NewestLabel: "true"}),
 		OwnerReferences: []metav1.OwnerReference{owner.ControllerRef(w.OwnerFor(""))},
 	}}
 }
 
 func cameUp(run *v1.HookRun) bool {
-	return run.Status.Phase == v1.HookSucceeded || slices.ContainsFunc(run.Status.Steps, func(step v1.StepRun) bool { return step.Stage == v1.HookPost && len(step.Tries) > 0 })
+	inPost := slices.ContainsFunc(run.Status.Steps, func(step v1.StepRun) bool { return step.Stage == v1.HookPost && len(step.Tries) > 0 })
+	return run.Status.Phase == v1.HookSucceeded || (inPost && run.Status.Root == nil)
 }

@@ -2,7 +2,6 @@ package hook
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -73,10 +72,10 @@ func Refused(run *v1.HookRun) *v1.StepTry {
 	return nil
 }
 
-// Troubled reports whether the run is what is wrong with its Deployment, given that it is the newest.
+// Troubled reports whether the run is what is wrong with its workload, given that it is the newest.
 func Troubled(run *v1.HookRun) bool {
 	status := &run.Status
-	// A template that was kept has been given up by its deployer once the Deployment has another.
+	// A template that was kept has been given up by its deployer once the workload has another.
 	return (status.Phase == v1.HookFailed && status.Reverted && status.Template != v1.TemplateKept) || Refused(run) != nil ||
 		(!status.Overtaken && Condition(run).Reason != reasonSettling && slices.Contains([]v1.HookPhase{v1.HookWaiting, v1.HookFailed, v1.HookAborted}, status.Phase))
 }
@@ -96,9 +95,15 @@ func Title(step *v1.StepRun) string {
 
 // Remedy says what can be done about a troubled run.
 func Remedy(run *v1.HookRun) string {
-	target := fmt.Sprintf("deploy/%s -n %s", run.Spec.Deployment, run.Namespace)
+	target := arguments(run)
 	if run.Status.Phase == v1.HookWaiting {
-		return "apply the RolloutHook that the Deployment names, or give up: podsteward hooks abort " + target
+		return "apply the RolloutHook that the " + SubjectOf(run).Kind.Kind + " names, or give up: podsteward hooks abort " + target
+	}
+	if root := run.Status.Root; root != nil {
+		return root.Fix + "; to roll out the same template again: podsteward hooks retry " + target
+	}
+	if step := Step(run); step != nil && step.Approval != nil {
+		return "podsteward hooks retry " + target + " asks for the approval again"
 	}
 	if try := Refused(run); try != nil {
 		return try.Advice + "; the hook goes on by itself if that is done before its timeout"
@@ -113,7 +118,10 @@ func Remedy(run *v1.HookRun) string {
 	return remedy
 }
 
-// Newest returns the run that tells most of each Deployment: the one for its template, or else its last.
+// arguments name a run's workload in a command.
+func arguments(run *v1.HookRun) string { return SubjectOf(run).Argument() + " -n " + run.Namespace }
+
+// Newest returns the run that tells most of each workload: the one for its template, or else its last.
 func Newest(runs []v1.HookRun) []*v1.HookRun {
 	sorted := make([]*v1.HookRun, len(runs))
 	for i := range runs {
@@ -121,10 +129,10 @@ func Newest(runs []v1.HookRun) []*v1.HookRun {
 	}
 	past := map[bool]int{true: 1}
 	slices.SortFunc(sorted, func(a, b *v1.HookRun) int {
-		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Spec.Deployment, b.Spec.Deployment), cmp.Compare(past[a.Status.Overtaken], past[b.Status.Overtaken]),
+		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(SubjectOf(a).String(), SubjectOf(b).String()), cmp.Compare(past[a.Status.Overtaken], past[b.Status.Overtaken]),
 			b.CreationTimestamp.Compare(a.CreationTimestamp.Time), cmp.Compare(b.Spec.Sequence, a.Spec.Sequence))
 	})
 	return slices.CompactFunc(sorted, func(a, b *v1.HookRun) bool {
-		return a.Namespace == b.Namespace && a.Spec.Deployment == b.Spec.Deployment
+		return a.Namespace == b.Namespace && SubjectOf(a) == SubjectOf(b)
 	})
 }

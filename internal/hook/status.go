@@ -54,7 +54,7 @@ func StatusOf(hook *v1.RolloutHook, users []User, now time.Time) v1.RolloutHookS
 }
 
 func describe(users []User) string {
-	subject := "Deployment " + users[0].GetName()
+	subject := SubjectOf(users[0].Run).Kind.Kind + " " + users[0].GetName()
 	if len(users) > 1 {
 		subject += fmt.Sprintf(" (and %d more)", len(users)-1)
 	}

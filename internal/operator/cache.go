@@ -60,10 +60,13 @@ func trim(object runtime.Object) runtime.Object {
 		return diagnose.TrimNode(o)
 	case *metav1.PartialObjectMetadata:
 		// Annotations often hold a copy of the whole object.
-		hooks, request := o.Annotations[v1.HooksAnnotation], o.Annotations[v1.HooksRequestAnnotation]
+		all := o.Annotations
 		o.Annotations = nil
-		if hooks != "" {
-			o.Annotations = map[string]string{v1.HooksAnnotation: hooks, v1.HooksRequestAnnotation: request}
+		if all[v1.HooksAnnotation] != "" {
+			o.Annotations = map[string]string{}
+			for _, key := range []string{v1.HooksAnnotation, v1.HooksRequestAnnotation, v1.ServingAnnotation} {
+				o.Annotations[key] = all[key]
+			}
 		}
 	}
 	if o, ok := object.(metav1.Object); ok && o.GetManagedFields() != nil {

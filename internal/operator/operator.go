@@ -64,7 +64,7 @@ func Run(ctx context.Context, cluster *rest.Config, o Options, clock clock.Clock
 		jobs.addPresets(ctx, registrar),
 		jobs.addDiagnosis(),
 		jobs.addChecks(ctx),
-		jobs.addHooks(ctx),
+		jobs.addHooks(ctx, registrar),
 		jobs.addOwnerGuard(ctx, registrar),
 		jobs.addRetention(),
 		manager.AddHealthzCheck("ping", healthz.Ping),

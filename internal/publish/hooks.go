@@ -11,12 +11,12 @@ import (
 	"github.com/podsteward/podsteward/internal/hook"
 )
 
-// Hooks gives a series for each Deployment whose hooks are under way or in trouble.
+// Hooks gives a series for each workload whose hooks are under way or in trouble.
 func (out Scrape) Hooks(runs []v1.HookRun) {
 	for _, run := range hook.Newest(runs) {
 		if hook.Unsettled(run) {
-			out.gauge("podsteward_rollout_hooks", "Always 1, for a Deployment whose hooks are under way, or have failed or been aborted.", 1,
-				prometheus.Labels{"deployment_namespace": run.Namespace, "deployment": run.Spec.Deployment, "phase": string(run.Status.Phase)})
+			out.gauge("podsteward_rollout_hooks", "Always 1, for a Deployment or StatefulSet whose hooks are under way, or have failed or been aborted.", 1,
+				prometheus.Labels{"deployment_namespace": run.Namespace, "deployment": run.Spec.Deployment, "statefulset": run.Spec.StatefulSet, "phase": string(run.Status.Phase)})
 		}
 	}
 }

@@ -86,7 +86,7 @@ func (o *Overview) Problems() []Problem {
 	}
 	for _, run := range o.Rollouts {
 		condition := hook.Condition(run)
-		p := Problem{Severity: Notice, Type: "Rollout", Namespace: run.Namespace, Subject: "Deployment/" + run.Spec.Deployment, Reason: condition.Reason, Message: condition.Message}
+		p := Problem{Severity: Notice, Type: "Rollout", Namespace: run.Namespace, Subject: hook.SubjectOf(run).String(), Reason: condition.Reason, Message: condition.Message}
 		switch {
 		case hook.Troubled(run) && run.Status.Phase == v1.HookFailed:
 			p.Severity = Critical
@@ -94,7 +94,7 @@ func (o *Overview) Problems() []Problem {
 			p.Severity = Degraded
 		}
 		if hook.Unsettled(run) {
-			add(p, "hooks status deploy/"+run.Spec.Deployment)
+			add(p, "hooks status "+hook.SubjectOf(run).Argument())
 		}
 	}
 	for _, preset := range o.Presets {

@@ -11,7 +11,7 @@ import (
 
 var functions = template.FuncMap{
 	"count": text.Count, "lower": strings.ToLower, "bound": text.Bound, "add": func(a, b int) int { return a + b },
-	"condition": hook.Condition, "troubled": hook.Troubled, "remedy": hook.Remedy,
+	"condition": hook.Condition, "troubled": hook.Troubled, "remedy": hook.Remedy, "subject": hook.SubjectOf,
 	"strip": strip, "timeline": timeline, "coverage": coverage,
 	"podNames": func(group triage.Group) string {
 		return group.Some(10, func(t *triage.Trouble) string { return t.Pod })

@@ -11,8 +11,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// DeploymentController is the user as which that acts.
-const DeploymentController = "system:serviceaccount:kube-system:deployment-controller"
+// The users as which two of Kubernetes' controllers act.
+const (
+	DeploymentController  = "system:serviceaccount:kube-system:deployment-controller"
+	StatefulSetController = "system:serviceaccount:kube-system:statefulset-controller"
+)
 
 // Request is one in the audit log.
 type Request struct {

@@ -42,7 +42,7 @@ func TestEachJobWorksWithOnlyItsOwnRoleAndWebhooks(t *testing.T) {
 			exit(t, ns.AwaitChecker("c", 1), 0)
 			ns.AwaitNone("pods")
 		}},
-		"hooks": {"hooks", "hold.hooks opt-in-and-recreate.hooks opt-in.hooks superseded.hooks", func(t *testing.T, ns *kube.Namespace) {
+		"hooks": {"hooks", "hold.hooks opt-in-and-recreate.hooks opt-in-statefulset.hooks opt-in.hooks superseded.hooks", func(t *testing.T, ns *kube.Namespace) {
 			ns.Apply(kube.Manifest("RolloutHook", "h", "pre: [{name: a, command: [a]}]"))
 			ns.Apply(workloadManifest("Deployment", "web", "annotations: {podsteward.io/hooks: h}"))
 			ns.AwaitEvent("Deployment/web", "HookStarted", "")

@@ -19,10 +19,10 @@ import (
 	v1 "github.com/podsteward/podsteward/api/v1"
 )
 
-// A Rollout is the Deployment web, and every pod that its namespace has had.
+// A Rollout is the Deployment or StatefulSet web, and every pod that its namespace has had.
 type Rollout struct {
 	*Namespace
-	spec string
+	Kind, spec string
 
 	mu    sync.Mutex
 	seen  map[types.UID]*corev1.Pod
@@ -50,7 +50,7 @@ var AllStages = `pre: [` + Step("pre", "") + `], mid: [` + Step("mid", "") + `],
 // NewRollout takes more of the Deployment's spec and, unless it is empty, the spec of the RolloutHook h.
 func (c *Cluster) NewRollout(t *testing.T, spec, hooks string) *Rollout {
 	t.Helper()
-	r := &Rollout{Namespace: c.NewNamespace(t), spec: spec, seen: map[types.UID]*corev1.Pod{}, order: map[string]int{}}
+	r := &Rollout{Namespace: c.NewNamespace(t), Kind: "Deployment", spec: spec, seen: map[types.UID]*corev1.Pod{}, order: map[string]int{}}
 	watcher, err := client.NewWithWatch(c.Config, client.Options{Scheme: c.Scheme()})
 	require.NoError(t, err)
 	pods, err := watcher.Watch(t.Context(), &corev1.PodList{}, client.InNamespace(r.Name), &client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: "0"}})
@@ -66,6 +66,17 @@ func (c *Cluster) NewRollout(t *testing.T, spec, hooks string) *Rollout {
 	return r
 }
 
+// NewStatefulRollout is NewRollout for a StatefulSet.
+func (c *Cluster) NewStatefulRollout(t *testing.T, spec, hooks string) *Rollout {
+	t.Helper()
+	r := c.NewRollout(t, strings.TrimSuffix("serviceName: web, "+spec, ", "), hooks)
+	r.Kind = "StatefulSet"
+	return r
+}
+
+// Web names the workload, as Kind/name.
+func (r *Rollout) Web() string { return r.Kind + "/web" }
+
 // note keeps each pod's last state, and the order in which pods were created, got ready, were told to stop, and ended.
 func (r *Rollout) note(change watch.Event) {
 	pod, ok := change.Object.(*corev1.Pod)
@@ -79,8 +90,8 @@ func (r *Rollout) note(change watch.Event) {
 		"created": true, "ready": IsReady(*pod), "stopping": pod.DeletionTimestamp != nil,
 		"ended": change.Type == watch.Deleted || pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed || termination(pod) != nil,
 	} {
-		if _, known := r.order[what+" "+pod.Name]; has && !known {
-			r.order[what+" "+pod.Name] = len(r.order)
+		if _, known := r.order[what+" "+string(pod.UID)]; has && !known {
+			r.order[what+" "+string(pod.UID)] = len(r.order)
 		}
 	}
 }
@@ -117,8 +128,8 @@ func (r *Rollout) RequireOrder(earlier, later string) {
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		for _, pod := range pods {
-			require.Contains(r.t, r.order, words[2]+" "+pod.Name)
-			order = append(order, r.order[words[2]+" "+pod.Name])
+			require.Contains(r.t, r.order, words[2]+" "+string(pod.UID))
+			order = append(order, r.order[words[2]+" "+string(pod.UID)])
 			switch end := termination(pod); {
 			case words[2] == "ended" && end != nil:
 				times = append(times, end.FinishedAt.Time)
@@ -138,7 +149,7 @@ func (r *Rollout) RequireOrder(earlier, later string) {
 
 // Deployment returns the manifest of a version.
 func (r *Rollout) Deployment(version, annotations string) string {
-	return `{apiVersion: apps/v1, kind: Deployment, metadata: {name: web, annotations: {` + annotations + `}}, spec: {replicas: 2, ` + r.spec + `,
+	return `{apiVersion: apps/v1, kind: ` + r.Kind + `, metadata: {name: web, annotations: {` + annotations + `}}, spec: {replicas: 2, ` + r.spec + `,
 		selector: {matchLabels: {app: web}}, template: {metadata: {labels: {app: web}}, spec: {terminationGracePeriodSeconds: 5, containers: [{name: app,
 		image: "busybox:1", env: [{name: VERSION, value: "` + version + `"}], command: [sh, -c, 'trap "sleep 1; exit" TERM; sleep 3600 & wait']}]}}}}`
 }
@@ -153,8 +164,8 @@ func (r *Rollout) DeployPlain(version string) {
 }
 
 // Hooks runs a verb of podsteward hooks.
-func (r *Rollout) Hooks(verb string) (string, error) {
-	return r.Try(Podsteward, "hooks", verb, "deploy/web", "--namespace", r.Name)
+func (r *Rollout) Hooks(verb string, flags ...string) (string, error) {
+	return r.Try(Podsteward, append([]string{"hooks", verb, r.Web(), "--namespace", r.Name}, flags...)...)
 }
 
 // Steer is Hooks for a verb that must succeed.

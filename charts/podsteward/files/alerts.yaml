@@ -43,11 +43,17 @@ groups:
         annotations:
           summary: "The result of check {{ $labels.check_namespace }}/{{ $labels.check }} is overdue."
       - alert: RolloutHookStopped
-        expr: max by (deployment_namespace, deployment) (podsteward_rollout_hooks{phase=~"Failed|Waiting"}) == 1
+        expr: max by (deployment_namespace, deployment) (podsteward_rollout_hooks{phase=~"Failed|Waiting", statefulset=""}) == 1
         for: 5m
         labels: {severity: warning}
         annotations:
           summary: "A hook has stopped a rollout. Run: podsteward hooks status deploy/{{ $labels.deployment }} -n {{ $labels.deployment_namespace }}"
+      - alert: StatefulSetHookStopped
+        expr: max by (deployment_namespace, statefulset) (podsteward_rollout_hooks{phase=~"Failed|Waiting", statefulset!=""}) == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "A hook has stopped a rollout. Run: podsteward hooks status sts/{{ $labels.statefulset }} -n {{ $labels.deployment_namespace }}"
       - alert: BadOwnerReferences
         expr: sum by (fault) (increase(podsteward_owner_reference_faults_total[30m])) > 0
         labels: {severity: info}

@@ -25,7 +25,7 @@ spec:
     - expression: >-
         request.operation != "UPDATE" || object.spec.template.spec == oldObject.spec.template.spec
         {{- if .Values.hooks.enabled }} || oldObject.metadata.?annotations[?"podsteward.io/hooks"].hasValue(){{ end }}
-      message: podsteward may not change the spec of a workload's pods, except to revert a Deployment that has hooks
+      message: podsteward may not change the spec of a workload's pods, except to revert one that has hooks
       reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1

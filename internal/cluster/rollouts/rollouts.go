@@ -3,59 +3,99 @@ package rollouts
 
 import (
 	"context"
+	"errors"
 
 	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
+	"github.com/podsteward/podsteward/internal/cluster/workloads"
 	"github.com/podsteward/podsteward/internal/hook"
 	"github.com/podsteward/podsteward/internal/hook/deployment"
-	"github.com/podsteward/podsteward/internal/podrun"
+	"github.com/podsteward/podsteward/internal/hook/statefulset"
+	"github.com/podsteward/podsteward/internal/kube/scheme"
 )
 
-// Rollout is a hook.Rollout whose workload is a Deployment.
-type Rollout struct {
-	*hook.Rollout
-	Deployment *deployment.Workload
+// Workload is what a *deployment.Workload and a *statefulset.Workload have in common.
+type Workload interface {
+	hook.Workload
+	Object() scheme.Object
+	Selector() *metav1.LabelSelector
+	Restore(revision string) scheme.Object
+	TemplateFor(*v1.StepRun) *corev1.PodTemplateSpec
+	Specs(*v1.HookRun) (before, after *corev1.PodSpec)
 }
 
-// Read fetches a rollout whose Deployment had one spec throughout. A leader that stalls between its requests could
+// Rollout is a hook.Rollout that knows more of its workload.
+type Rollout struct {
+	*hook.Rollout
+	Workload Workload
+}
+
+// Read fetches a rollout whose workload had one spec throughout. A leader that stalls between its requests could
 // otherwise take the run that another has started for a newer template to be an old one, and stop it.
-func Read(ctx context.Context, from client.Reader, key client.ObjectKey) (*Rollout, error) {
+func Read(ctx context.Context, from client.Reader, kind schema.GroupVersionKind, key client.ObjectKey) (*Rollout, error) {
 	var rollout *Rollout
 	for {
-		d, sets, runs := &appsv1.Deployment{}, &appsv1.ReplicaSetList{}, &v1.HookRunList{}
-		if err := from.Get(ctx, key, d); err != nil {
+		object, err := workloads.Blank(kind.GroupKind())
+		if err == nil {
+			err = from.Get(ctx, key, object)
+		}
+		if err != nil {
 			return nil, err
 		}
-		if rollout != nil && rollout.Deployment.UID == d.UID && rollout.Deployment.Generation == d.Generation {
+		if rollout != nil && rollout.Workload.GetUID() == object.GetUID() && rollout.Workload.GetGeneration() == object.GetGeneration() {
 			return rollout, nil
 		}
-		if err := ListSelected(ctx, from, d, sets); err != nil {
+		var runs v1.HookRunList
+		if err := from.List(ctx, &runs, client.InNamespace(key.Namespace), Labelled(hook.Subject{Kind: kind, Name: key.Name})); err != nil {
 			return nil, err
 		}
-		if err := from.List(ctx, runs, client.InNamespace(d.Namespace), Labelled(d.Name)); err != nil {
+		workload, err := withRevisions(ctx, from, object, runs.Items)
+		if err != nil {
 			return nil, err
 		}
-		workload := deployment.New(d, sets.Items)
 		rollout = &Rollout{hook.NewRollout(workload, runs.Items), workload}
 	}
 }
 
-// ListSelected lists what a Deployment's selector matches.
-func ListSelected(ctx context.Context, from client.Reader, d *appsv1.Deployment, into client.ObjectList) error {
-	selector, err := metav1.LabelSelectorAsSelector(d.Spec.Selector)
+func withRevisions(ctx context.Context, from client.Reader, object client.Object, runs []v1.HookRun) (Workload, error) {
+	switch o := object.(type) {
+	case *appsv1.Deployment:
+		var sets appsv1.ReplicaSetList
+		err := ListSelected(ctx, from, o.Namespace, o.Spec.Selector, &sets)
+		return deployment.New(o, sets.Items), err
+	case *appsv1.StatefulSet:
+		revisions, pods := &appsv1.ControllerRevisionList{}, &corev1.PodList{}
+		err := errors.Join(ListSelected(ctx, from, o.Namespace, o.Spec.Selector, revisions), ListSelected(ctx, from, o.Namespace, o.Spec.Selector, pods))
+		return statefulset.New(o, revisions.Items, pods.Items, runs), err
+	}
+	return nil, errors.New("only Deployments and StatefulSets have hooks")
+}
+
+// Pods lists those that the workload's selector matches.
+func (r *Rollout) Pods(ctx context.Context, from client.Reader) ([]corev1.Pod, error) {
+	var pods corev1.PodList
+	err := ListSelected(ctx, from, r.Workload.GetNamespace(), r.Workload.Selector(), &pods)
+	return pods.Items, err
+}
+
+// ListSelected lists what a workload's selector matches.
+func ListSelected(ctx context.Context, from client.Reader, namespace string, selector *metav1.LabelSelector, into client.ObjectList) error {
+	parsed, err := metav1.LabelSelectorAsSelector(selector)
 	if err != nil {
 		return err
 	}
-	return from.List(ctx, into, client.InNamespace(d.Namespace), client.MatchingLabelsSelector{Selector: selector})
+	return from.List(ctx, into, client.InNamespace(namespace), client.MatchingLabelsSelector{Selector: parsed})
 }
 
-// Labelled selects the runs and hook pods of a Deployment, and of any earlier one with its name.
-func Labelled(name string) client.MatchingLabels {
-	return client.MatchingLabels{v1.DeploymentLabel: podrun.LabelValue(name)}
+// Labelled selects the runs and hook pods of a workload, and of any earlier one with its name.
+func Labelled(subject hook.Subject) client.MatchingLabels {
+	return client.MatchingLabels(subject.Labels())
 }
 
 // ReadHook returns the RolloutHook that a workload names, or nil if there is none.

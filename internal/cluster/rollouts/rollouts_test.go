@@ -15,6 +15,7 @@ import (
 	v1 "github.com/podsteward/podsteward/api/v1"
 	"github.com/podsteward/podsteward/internal/hook"
 	"github.com/podsteward/podsteward/internal/hook/deployment"
+	kubeworkload "github.com/podsteward/podsteward/internal/kube/workload"
 )
 
 // shifting shows one rollout for some requests and another from then on, as a leader sees it that was frozen meanwhile.
@@ -32,7 +33,8 @@ func (s *shifting) now() *Rollout {
 
 func (s *shifting) Get(_ context.Context, _ client.ObjectKey, into client.Object, _ ...client.GetOption) error {
 	d, _ := into.(*appsv1.Deployment)
-	s.now().Deployment.DeepCopyInto(d)
+	stored, _ := s.now().Workload.Object().(*appsv1.Deployment)
+	stored.DeepCopyInto(d)
 	return nil
 }
 
@@ -54,7 +56,7 @@ func TestReadNeverPairsADeploymentWithTheRunsOfALaterOne(t *testing.T) {
 	for name, after := range map[string]*Rollout{"edited": rollout("a", 2, "web:2"), "replaced": rollout("b", 1, "web:2")} {
 		t.Run(name, func(t *testing.T) {
 			for requests := range 6 {
-				read, err := Read(t.Context(), &shifting{rollout("a", 1, "web:1"), after, requests}, client.ObjectKey{Name: "web"})
+				read, err := Read(t.Context(), &shifting{rollout("a", 1, "web:1"), after, requests}, kubeworkload.Deployment, client.ObjectKey{Name: "web"})
 				require.NoError(t, err)
 				assert.NotNil(t, read.Current(), "with the change after %d requests", requests)
 			}

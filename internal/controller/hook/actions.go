@@ -3,9 +3,12 @@ package hook
 import (
 	"context"
 	"errors"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
@@ -16,13 +19,20 @@ import (
 
 // act takes an action, and fills in the answer.
 func (p *pass) act(ctx context.Context, run *v1.HookRun, action hook.Action) (err error) {
-	switch d := p.Deployment; action {
+	switch w := p.Workload; action {
 	case hook.ReadHook:
-		p.Answer.Hook, err = rollouts.ReadHook(ctx, p.Live, d)
+		p.Answer.Hook, err = rollouts.ReadHook(ctx, p.Live, w)
 	case hook.ListPods:
-		var pods corev1.PodList
-		err = rollouts.ListSelected(ctx, p.Live, d.Deployment, &pods)
-		p.Answer.Pods = pods.Items
+		p.Answer.Pods, err = p.Pods(ctx, p.Live)
+	case hook.ReadCheck:
+		p.check, err = getOrNil[v1.SyntheticCheck](ctx, p.Live, run.Namespace, hook.Step(run).Check)
+		p.Answer.Check = p.check
+	case hook.RunCheck:
+		next := p.check.DeepCopy()
+		metav1.SetMetaDataAnnotation(&next.ObjectMeta, v1.RunRequestAnnotation, p.Clock.Now().UTC().Format(time.RFC3339Nano))
+		err = rollouts.Change(ctx, p.Client, p.check, next)
+	case hook.Diagnose:
+		p.diagnose(ctx, run)
 	case hook.TakeTurn:
 		err = p.takeTurn(ctx, run)
 	case hook.RunPod:
@@ -31,16 +41,30 @@ func (p *pass) act(ctx context.Context, run *v1.HookRun, action hook.Action) (er
 		err = p.stopPods(ctx)
 	case hook.Revert:
 		p.reverted = true
-		err = rollouts.Change(ctx, p.Client, d.Deployment, d.Restore(run.Spec.Previous))
+		err = rollouts.Change(ctx, p.Client, w.Object(), w.Restore(run.Spec.Previous))
 	case hook.Wait, hook.Continue:
 	}
 	return err
 }
 
+func (p *pass) diagnose(ctx context.Context, run *v1.HookRun) {
+	const patience = 15 * time.Second
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	stuck, next, err := p.Diagnose(ctx, p.Live, p.Logs.Lines, run, p.Clock.Now())
+	if err != nil {
+		// The rollout goes on without it.
+		ctrl.LoggerFrom(ctx).Error(err, "Could not find out how the new pods fare")
+		stuck, next = &hook.Stuck{}, p.Clock.Now().Add(patience)
+	}
+	p.Stuck = stuck
+	p.RequeueAt(next)
+}
+
 // runPod lets a pod wait for its inputs until its deadline, which is rounded up from its timeout. It notes the pod's UID in the run.
 func (p *pass) runPod(ctx context.Context, run *v1.HookRun) (podrun.Outcome, error) {
-	d, step, try := p.Deployment, hook.Step(run), hook.LastTry(hook.Step(run))
-	pod, unfit := hook.Pod(run, step, &d.Spec.Template)
+	step, try := hook.Step(run), hook.LastTry(hook.Step(run))
+	pod, unfit := hook.Pod(run, step, p.Workload.TemplateFor(step))
 	if unfit == nil && try.PodUID == "" && len(hook.ClaimsOf(pod)) > 0 {
 		claims, app, err := p.volumesOf(ctx, pod)
 		if err != nil {
@@ -48,7 +72,7 @@ func (p *pass) runPod(ctx context.Context, run *v1.HookRun) (podrun.Outcome, err
 		}
 		unfit = hook.Place(pod, claims, app)
 	}
-	attempt := podrun.Run{PodRun: &try.PodRun, Owner: run, Workload: "Deployment/" + d.Name, StartWithin: try.Deadline.Sub(try.StartTime.Time)}
+	attempt := podrun.Run{PodRun: &try.PodRun, Owner: run, Workload: p.Subject().String(), StartWithin: try.Deadline.Sub(try.StartTime.Time)}
 	return p.Advance(ctx, attempt, func() (*corev1.Pod, error) { return pod, unfit })
 }
 
@@ -56,15 +80,14 @@ func (p *pass) runPod(ctx context.Context, run *v1.HookRun) (podrun.Outcome, err
 func (p *pass) volumesOf(ctx context.Context, pod *corev1.Pod) (claims []corev1.PersistentVolumeClaim, app []corev1.Pod, err error) {
 	for _, name := range hook.ClaimsOf(pod) {
 		var claim corev1.PersistentVolumeClaim
-		if err := p.Live.Get(ctx, client.ObjectKey{Namespace: p.Deployment.Namespace, Name: name}, &claim); err == nil {
+		if err := p.Live.Get(ctx, client.ObjectKey{Namespace: p.Workload.GetNamespace(), Name: name}, &claim); err == nil {
 			claims = append(claims, claim)
 		} else if !apierrors.IsNotFound(err) {
 			return nil, nil, err
 		}
 	}
-	var pods corev1.PodList
-	err = rollouts.ListSelected(ctx, p.Live, p.Deployment.Deployment, &pods)
-	return claims, pods.Items, err
+	app, err = p.Pods(ctx, p.Live)
+	return claims, app, err
 }
 
 // takeTurn leaves in p.Turn whose turn it is. A RolloutHook that has gone holds nobody up.

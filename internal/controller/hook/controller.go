@@ -1,21 +1,21 @@
 // Package hook is the controller that runs rollout hooks, and releases rollouts. The decisions are in internal/hook.
 //
-// It reconciles Deployments. Only those that have opted in cost anything, and for those it reads all from the API
+// It reconciles Deployments and StatefulSets. Only those that have opted in cost anything, and for those it reads all from the API
 // server: a migration must not be started on the word of a cache. Each attempt is stored in its HookRun before its pod
-// is created, and each verdict before a label on a ReplicaSet lets the rollout go on.
+// is created, and each verdict before a label or an annotation lets the rollout go on.
 package hook
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
-	"fmt"
-	"reflect"
 	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -23,14 +23,12 @@ import (
 	"github.com/podsteward/podsteward/internal/cluster/rollouts"
 	"github.com/podsteward/podsteward/internal/cluster/runner"
 	"github.com/podsteward/podsteward/internal/hook"
-	kubepod "github.com/podsteward/podsteward/internal/kube/pod"
 	"github.com/podsteward/podsteward/internal/kube/requeue"
-	"github.com/podsteward/podsteward/internal/kube/workload"
 	"github.com/podsteward/podsteward/internal/publish"
 	"github.com/podsteward/podsteward/internal/state"
 )
 
-// Controller reconciles Deployments.
+// Controller has what the reconcilers share.
 type Controller struct {
 	*runner.Runner
 	Events    *state.Events
@@ -38,7 +36,13 @@ type Controller struct {
 	IsExempt  func(namespace string) bool
 }
 
-// A pass is one look at a Deployment.
+// A reconciler is for one kind of workload.
+type reconciler struct {
+	*Controller
+	kind schema.GroupVersionKind
+}
+
+// A pass is one look at a workload.
 type pass struct {
 	*Controller
 	*rollouts.Rollout
@@ -46,21 +50,24 @@ type pass struct {
 	// statuses has a writer for each run. endRuns takes them, before any status is changed.
 	statuses map[*v1.HookRun]*publish.Status
 	reverted bool
+	// check is the step's, once it has been read.
+	check *v1.SyntheticCheck
 	// pods has the hook pods, once stopPods has listed them.
 	pods []corev1.Pod
 }
 
-// Reconcile takes a Deployment's rollout as far as it can go now.
-func (c *Controller) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
+// Reconcile takes a workload's rollout as far as it can go now.
+func (c reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
 	if c.IsExempt(request.Namespace) {
 		return ctrl.Result{}, nil
 	}
-	rollout, err := rollouts.Read(ctx, c.Live, request.NamespacedName)
-	if err != nil || rollout.Deployment.DeletionTimestamp != nil {
+	rollout, err := rollouts.Read(ctx, c.Live, c.kind, request.NamespacedName)
+	if err != nil || rollout.Workload.GetDeletionTimestamp() != nil {
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
-	p := &pass{Controller: c, Rollout: rollout, Timer: requeue.Timer{Now: c.Clock.Now()}, statuses: map[*v1.HookRun]*publish.Status{}}
-	for _, step := range []func(context.Context) error{p.chooseRun, p.endRuns, p.stopPods, p.advanceChosenRun, p.release, p.noteProgress, p.prune} {
+	rollout.Random = rand.Text()
+	p := &pass{Controller: c.Controller, Rollout: rollout, Timer: requeue.Timer{Now: c.Clock.Now()}, statuses: map[*v1.HookRun]*publish.Status{}}
+	for _, step := range []func(context.Context) error{p.chooseRun, p.endRuns, p.stopPods, p.advanceChosenRun, p.release, p.prune, p.clearApproval} {
 		if err := step(ctx); publish.IsStale(err) || apierrors.IsAlreadyExists(err) {
 			// What has changed is watched. The rate limiter's growing pause is for when it is not.
 			return ctrl.Result{Requeue: true}, nil
@@ -76,20 +83,17 @@ func (c *Controller) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	return requeue.Result(p.Next, c.Clock.Now()), nil
 }
 
-// chooseRun finds or creates the run for the Deployment's template, if that needs one.
+// chooseRun finds or creates the run for the workload's template, if that needs one.
 func (p *pass) chooseRun(ctx context.Context) error {
 	p.Choice = p.Choose()
 	if p.Choice.Run == nil && !p.Choice.Create {
 		return nil
 	}
-	if set := p.Deployment.MissingTarget(); set != nil {
-		if err := p.Client.Create(ctx, set); err != nil {
-			return fmt.Errorf("creating ReplicaSet %s: %v", set.Name, err) //nolint:errorlint // A name that is taken is a fault to be logged.
-		}
-		p.Deployment.Add(set)
+	if err := p.createTarget(ctx); err != nil {
+		return err
 	}
 	if p.Choice.Move {
-		p.Choice.Run.Spec.Template = p.Deployment.Facts().Template
+		p.Choice.Run.Spec.Template = p.Workload.Facts().Template
 		return p.Client.Update(ctx, p.Choice.Run)
 	}
 	if !p.Choice.Create {
@@ -119,7 +123,7 @@ func (p *pass) stopPods(ctx context.Context) error {
 		return nil
 	}
 	var pods corev1.PodList
-	if err := p.Live.List(ctx, &pods, client.InNamespace(p.Deployment.Namespace), rollouts.Labelled(p.Deployment.Name)); err != nil {
+	if err := p.Live.List(ctx, &pods, client.InNamespace(p.Workload.GetNamespace()), rollouts.Labelled(p.Subject())); err != nil {
 		return err
 	}
 	stop, earlier, next := p.PodsToStop(pods.Items, p.Now)
@@ -150,7 +154,7 @@ func (p *pass) advance(ctx context.Context, run *v1.HookRun) error {
 		run.Status, p.Answer = d.Status, hook.Answer{To: d.Action}
 		p.RequeueAt(d.RequeueAt)
 		if d.MustStore() {
-			if err := p.statuses[run].Write(ctx, publish.HookEvents(publish.About(workload.Deployment, p.Workload), run, d.Events)...); err != nil {
+			if err := p.statuses[run].Write(ctx, publish.HookEvents(publish.About(p.Subject().Kind, p.Workload), run, d.Events)...); err != nil {
 				return err
 			}
 		}
@@ -160,41 +164,15 @@ func (p *pass) advance(ctx context.Context, run *v1.HookRun) error {
 	}
 }
 
-// release labels and scales the ReplicaSets. After a revert, that is for the pass which the change of template causes.
-func (p *pass) release(ctx context.Context) error {
-	if p.reverted {
+// clearApproval takes an approval off the workload, once it is recorded or if it is for no attempt.
+func (p *pass) clearApproval(ctx context.Context) error {
+	if !p.HasSpentApproval() || p.reverted {
 		return nil
 	}
-	d, permit := p.Deployment, p.Permit()
-	if d.AwaitsPods(permit) {
-		var pods corev1.PodList
-		if err := rollouts.ListSelected(ctx, p.Live, d.Deployment, &pods); err != nil {
-			return err
-		}
-		d.Ending = slices.ContainsFunc(pods.Items, func(pod corev1.Pod) bool { return !kubepod.Finished(&pod) && pod.Labels[v1.RunLabel] == "" })
-		p.RequeueAt(p.Now.Add(time.Second)) // The workload's own pods cause no reconcile.
-	}
-	if set := d.MissingPrevious(permit); set != nil {
-		if err := p.Client.Create(ctx, set); err != nil {
-			return err
-		}
-	}
-	// The newest comes first, so that a failed one is withdrawn before the good one grows.
-	for _, set := range slices.Backward(d.Sets) {
-		if next := d.Release(set, permit); !reflect.DeepEqual(set, next) {
-			if err := p.Client.Patch(ctx, next, client.MergeFromWithOptions(set, client.MergeFromWithOptimisticLock{})); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func (p *pass) noteProgress(ctx context.Context) error {
-	if next := p.Deployment.Progress(p.Choice.Run, p.Clock.Now()); next != nil && !p.reverted {
-		return p.Publisher.Replace(ctx, p.Deployment.Deployment, next)
-	}
-	return nil
+	next := p.Workload.Restore("")
+	delete(next.GetLabels(), v1.ApprovalLabel)
+	delete(next.GetAnnotations(), v1.ApproverAnnotation)
+	return rollouts.Change(ctx, p.Client, p.Workload.Object(), next)
 }
 
 func (p *pass) prune(ctx context.Context) error {

@@ -3,10 +3,12 @@ package hook
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -21,37 +23,44 @@ import (
 	"github.com/podsteward/podsteward/internal/kube/workload"
 )
 
-// Register adds the controller to a manager.
+// Register adds the controllers to a manager.
 func (c *Controller) Register(manager ctrl.Manager) error {
+	return errors.Join(
+		statusController{c}.register(manager),
+		reconciler{c, workload.Deployment}.register(manager, "hook"),
+		reconciler{c, workload.StatefulSet}.register(manager, "statefulset-hook"))
+}
+
+func (c reconciler) register(manager ctrl.Manager, name string) error {
 	// An update asks for both versions, so an opt-out is seen too.
-	enqueue := func(deployments func(context.Context, client.Object) []string) handler.EventHandler {
+	enqueue := func(workloads func(context.Context, client.Object) []string) handler.EventHandler {
 		return handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, object client.Object) (requests []ctrl.Request) {
-			for _, name := range deployments(ctx, object) {
+			for _, name := range workloads(ctx, object) {
 				requests = append(requests, ctrl.Request{NamespacedName: client.ObjectKey{Namespace: object.GetNamespace(), Name: name}})
 			}
 			return requests
 		})
 	}
-	if err := (statusController{c}).register(manager); err != nil {
-		return err
-	}
-	return ctrl.NewControllerManagedBy(manager).Named("hook").WithOptions(runner.ControllerOptions(8)).
-		Watches(owners.Metadata(workload.Deployment), enqueue(itself)).
-		Watches(owners.Metadata(workload.ReplicaSet), enqueue(ownerOfSet)).
-		Watches(&v1.HookRun{}, enqueue(ownerOfRun), builder.WithPredicates(predicate.GenerationChangedPredicate{})).
+	watches := ctrl.NewControllerManagedBy(manager).Named(name).WithOptions(runner.ControllerOptions(8)).
+		Watches(owners.Metadata(c.kind), enqueue(itself)).
+		Watches(&v1.HookRun{}, enqueue(c.ownerOfRun), builder.WithPredicates(predicate.GenerationChangedPredicate{})).
 		Watches(&v1.RolloutHook{}, enqueue(c.usersOf), builder.WithPredicates(predicate.GenerationChangedPredicate{})).
 		Watches(&corev1.Pod{}, enqueue(c.ownerOfPod)).
 		Watches(&v1.HookRun{}, enqueue(c.awaitingTurn)).
 		Watches(&corev1.Pod{}, enqueue(c.awaitingTurn)).
-		WatchesRawSource(c.Events.Synced()).
-		Complete(c)
+		WatchesRawSource(c.Events.Synced())
+	// A StatefulSet's own status changes with each of its revisions and pods.
+	if c.kind == workload.Deployment {
+		watches = watches.Watches(owners.Metadata(workload.ReplicaSet), enqueue(ownerOfSet))
+	}
+	return watches.Complete(c)
 }
 
-func itself(_ context.Context, deployment client.Object) []string {
-	if hook.NameOf(deployment) == "" {
+func itself(_ context.Context, workload client.Object) []string {
+	if hook.NameOf(workload) == "" {
 		return nil
 	}
-	return []string{deployment.GetName()}
+	return []string{workload.GetName()}
 }
 
 func ownerOfSet(_ context.Context, set client.Object) []string {
@@ -62,52 +71,54 @@ func ownerOfSet(_ context.Context, set client.Object) []string {
 	return []string{controller.Name}
 }
 
-func ownerOfRun(_ context.Context, object client.Object) []string {
-	run, _ := object.(*v1.HookRun)
-	return []string{run.Spec.Deployment}
+func (c reconciler) ownerOfRun(_ context.Context, object client.Object) []string {
+	if run, _ := object.(*v1.HookRun); hook.SubjectOf(run).Kind == c.kind {
+		return []string{hook.SubjectOf(run).Name}
+	}
+	return nil
 }
 
-func (c *Controller) ownerOfPod(ctx context.Context, pod client.Object) []string {
-	owner, run := metav1.GetControllerOfNoCopy(pod), &v1.HookRun{}
+func (c reconciler) ownerOfPod(ctx context.Context, pod client.Object) []string {
+	owner, run, name := metav1.GetControllerOfNoCopy(pod), &v1.HookRun{}, pod.GetLabels()[hook.LabelFor(c.kind)]
 	switch {
-	case pod.GetLabels()[v1.RunLabel] != v1.RunHook:
+	case pod.GetLabels()[v1.RunLabel] != v1.RunHook || name == "":
 		return nil
 	case owner != nil && c.Client.Get(ctx, client.ObjectKey{Namespace: pod.GetNamespace(), Name: owner.Name}, run) == nil:
-		return []string{run.Spec.Deployment}
+		return c.ownerOfRun(ctx, run)
 	}
-	return []string{pod.GetLabels()[v1.DeploymentLabel]}
+	return []string{name}
 }
 
-// awaitingTurn returns the Deployments that may be waiting for another's run or hook pod.
-func (c *Controller) awaitingTurn(ctx context.Context, object client.Object) (names []string) {
+// awaitingTurn returns the workloads that may be waiting for another's run or hook pod.
+func (c reconciler) awaitingTurn(ctx context.Context, object client.Object) (names []string) {
 	var runs v1.HookRunList
-	if other := object.GetLabels()[v1.DeploymentLabel]; other != "" &&
+	if theirs := object.GetLabels(); theirs[v1.DeploymentLabel]+theirs[v1.StatefulSetLabel] != "" &&
 		c.Client.List(ctx, &runs, client.InNamespace(object.GetNamespace()), client.MatchingLabels{v1.NewestLabel: "true"}, client.UnsafeDisableDeepCopy) == nil {
 		for i := range runs.Items {
-			if run := &runs.Items[i]; hook.AwaitsTurn(run) && run.Labels[v1.DeploymentLabel] != other {
-				names = append(names, run.Spec.Deployment)
+			if run, label := &runs.Items[i], hook.LabelFor(c.kind); hook.AwaitsTurn(run) && run.Labels[label] != theirs[label] {
+				names = append(names, c.ownerOfRun(ctx, run)...)
 			}
 		}
 	}
 	return names
 }
 
-func (c *Controller) usersOf(ctx context.Context, definition client.Object) (names []string) {
-	for _, d := range c.deploymentsNaming(ctx, definition) {
-		names = append(names, d.Name)
+func (c reconciler) usersOf(ctx context.Context, definition client.Object) (names []string) {
+	for _, w := range c.naming(ctx, c.kind, definition) {
+		names = append(names, w.Name)
 	}
 	return names
 }
 
-// deploymentsNaming returns them by name. They are the cache's own, and must not be changed.
-func (c *Controller) deploymentsNaming(ctx context.Context, definition client.Object) (found []*metav1.PartialObjectMetadata) {
-	deployments := &metav1.PartialObjectMetadataList{}
-	deployments.SetGroupVersionKind(workload.Deployment)
+// naming returns the workloads of a kind that name a RolloutHook, in order. They are the cache's own, and must not be changed.
+func (c *Controller) naming(ctx context.Context, kind schema.GroupVersionKind, definition client.Object) (found []*metav1.PartialObjectMetadata) {
+	all := &metav1.PartialObjectMetadataList{}
+	all.SetGroupVersionKind(kind)
 	// The cache has them, or the controller would not have started.
-	_ = c.Client.List(ctx, deployments, client.InNamespace(definition.GetNamespace()), client.UnsafeDisableDeepCopy)
-	for i := range deployments.Items {
-		if hook.NameOf(&deployments.Items[i]) == definition.GetName() {
-			found = append(found, &deployments.Items[i])
+	_ = c.Client.List(ctx, all, client.InNamespace(definition.GetNamespace()), client.UnsafeDisableDeepCopy)
+	for i := range all.Items {
+		if hook.NameOf(&all.Items[i]) == definition.GetName() {
+			found = append(found, &all.Items[i])
 		}
 	}
 	slices.SortFunc(found, func(a, b *metav1.PartialObjectMetadata) int { return cmp.Compare(a.Name, b.Name) })

@@ -36,17 +36,19 @@ func (p planner) holds() []admissionv1.MutatingWebhook {
 	}
 }
 
-// optIns returns the entries for Deployments. Without the operator a rolling update waits by itself, at the creation
-// of its ReplicaSet. Recreate would have stopped all pods by then, so that one case is refused.
+// optIns returns the entries for workloads. Without the operator a rolling update waits by itself, at the creation
+// of its ReplicaSet. Recreate would have stopped all pods by then, so that one case is refused. So is any opt-in of a
+// StatefulSet, whose pods nothing would hold.
 func (p planner) optIns() []admissionv1.ValidatingWebhook {
 	optsIn := admissionv1.MatchCondition{Name: "opts-in", Expression: "oldObject != null && " + deployment.OptsInCEL}
 	begins := p.appsEntry("opt-in", admission.OptInPath, "deployments", admissionv1.Ignore, admissionv1.MatchCondition{Name: "begins", Expression: deployment.BeginsCEL})
 	// If the operator hangs, whoever begins a rollout with hooks waits here until its readiness probe has failed. From then
 	// on a held write is refused at once, and so takes no worker from other Deployments.
-	begins.TimeoutSeconds = new(int32(15))
+	begins.TimeoutSeconds, begins.Rules = new(int32(15)), rules(appsv1.GroupName, []string{"deployments", "statefulsets"}, admissionv1.Create, admissionv1.Update)
 	return []admissionv1.ValidatingWebhook{
 		asValidating(begins),
 		asValidating(p.appsEntry("opt-in-and-recreate", admission.OptInPath, "deployments", admissionv1.Fail, optsIn,
 			admissionv1.MatchCondition{Name: "recreates", Expression: "oldObject != null && " + deployment.RecreatesCEL})),
+		asValidating(p.appsEntry("opt-in-statefulset", admission.OptInPath, "statefulsets", admissionv1.Fail, admissionv1.MatchCondition{Name: "opts-in", Expression: deployment.JoinsCEL})),
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -14,9 +15,13 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/clock"
 	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
+	"github.com/podsteward/podsteward/internal/cluster/owners"
+	"github.com/podsteward/podsteward/internal/kube/workload"
 	"github.com/podsteward/podsteward/internal/preset"
 	"github.com/podsteward/podsteward/internal/state"
 )
@@ -47,12 +52,16 @@ func (r *Registrar) key() types.NamespacedName { return types.NamespacedName{Nam
 func (r *Registrar) Register(manager ctrl.Manager) error {
 	only := []ctrl.Request{{NamespacedName: r.key()}}
 	enqueue := handler.EnqueueRequestsFromMapFunc(func(context.Context, client.Object) []ctrl.Request { return only })
-	return ctrl.NewControllerManagedBy(manager).Named("registration").
+	watches := ctrl.NewControllerManagedBy(manager).Named("registration").
 		Watches(&admissionv1.MutatingWebhookConfiguration{}, enqueue).
 		Watches(&admissionv1.ValidatingWebhookConfiguration{}, enqueue).
 		Watches(&corev1.Secret{}, enqueue).
-		WatchesRawSource(r.Catalog.Source(func(types.NamespacedName) []ctrl.Request { return only })).
-		Complete(r)
+		WatchesRawSource(r.Catalog.Source(func(types.NamespacedName) []ctrl.Request { return only }))
+	if r.Hooks {
+		// The cache has no other annotations than those of hooks.
+		watches = watches.Watches(owners.Metadata(workload.StatefulSet), enqueue, builder.WithPredicates(predicate.AnnotationChangedPredicate{}))
+	}
+	return watches.Complete(r)
 }
 
 // Reconcile brings both configurations in line with the presets and the certificate.
@@ -67,11 +76,21 @@ func (r *Registrar) Reconcile(ctx context.Context, _ ctrl.Request) (ctrl.Result,
 	if err != nil {
 		return ctrl.Result{}, err
 	}
-	entries, wait := keepReservations(plan.injection(r.Catalog.All()), mutating.Webhooks, r.Clock.Now())
-	guards := plan.validation()
-	if !r.Presets {
-		entries, guards = nil, nil
-	} else if r.Hooks {
+	var entries []admissionv1.MutatingWebhook
+	var guards []admissionv1.ValidatingWebhook
+	if r.Hooks {
+		serving, err := r.servingRevisions(ctx)
+		if err != nil {
+			return ctrl.Result{}, err
+		}
+		// These come first, so that presets meet a pod as it is to be.
+		entries = plan.statefulSetPods(serving)
+	}
+	if r.Presets {
+		entries, guards = append(entries, plan.injection(r.Catalog.All())...), plan.validation()
+	}
+	entries, wait := keepReservations(entries, slices.DeleteFunc(slices.Clone(mutating.Webhooks), r.isOfAJobThatIsOff), r.Clock.Now())
+	if r.Presets && r.Hooks {
 		entries = append(entries, plan.hookPods())
 	}
 	if r.Hooks {
@@ -83,6 +102,13 @@ func (r *Registrar) Reconcile(ctx context.Context, _ ctrl.Request) (ctrl.Result,
 	return ctrl.Result{RequeueAfter: wait}, errors.Join(
 		write(ctx, r.Client, mutating, &mutating.Webhooks, entries),
 		write(ctx, r.Client, validating, &validating.Webhooks, guards))
+}
+
+func (r *Registrar) isOfAJobThatIsOff(reservation admissionv1.MutatingWebhook) bool {
+	if strings.Contains(reservation.Name, statefulSetSuffix) {
+		return !r.Hooks
+	}
+	return !r.Presets
 }
 
 func write[T any](ctx context.Context, c client.Writer, config client.Object, stored *[]T, planned []T) error {

@@ -8,13 +8,14 @@ import (
 	"time"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/util/retry"
 
 	"github.com/podsteward/podsteward/internal/preset"
 )
 
-// A reservation is an entry for a preset that is being admitted and does not exist yet. Its name holds its expiry, in
-// case the preset never comes.
+// A reservation is an entry for a preset or a StatefulSet that is being admitted and does not exist yet. Its name holds its expiry, in
+// case the object never comes.
 const (
 	expiryMark = ".until-"
 	reserveFor = 15 * time.Second
@@ -40,15 +41,32 @@ func (r *Registrar) Reserve(ctx context.Context, p *preset.Preset) error {
 	if err := r.Client.Get(ctx, r.key(), config); err != nil || covers(config.Webhooks, wanted) {
 		return err
 	}
+	return r.reserve(ctx, func(plan planner, stored []admissionv1.MutatingWebhook) []admissionv1.MutatingWebhook {
+		if covers(stored, wanted) {
+			return nil
+		}
+		return plan.reservation(p, stored, r.Clock.Now())
+	})
+}
+
+// reserve adds the entries that the stored ones lack.
+func (r *Registrar) reserve(ctx context.Context, lacking func(planner, []admissionv1.MutatingWebhook) []admissionv1.MutatingWebhook) error {
 	plan, err := r.planner(ctx)
 	if err != nil {
 		return err
 	}
-	err = retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		if err := r.Live.Get(ctx, r.key(), config); err != nil || covers(config.Webhooks, wanted) {
+	// A release may bring many at once.
+	patience := wait.Backoff{Steps: 30, Duration: 10 * time.Millisecond, Factor: 1, Jitter: 10}
+	err = retry.RetryOnConflict(patience, func() error {
+		config := &admissionv1.MutatingWebhookConfiguration{}
+		if err := r.Live.Get(ctx, r.key(), config); err != nil {
 			return err
 		}
-		config.Webhooks = append(config.Webhooks, plan.reservation(p, config.Webhooks, r.Clock.Now())...)
+		more := lacking(plan, config.Webhooks)
+		if len(more) == 0 {
+			return nil
+		}
+		config.Webhooks = append(config.Webhooks, more...)
 		return r.Client.Update(ctx, config)
 	})
 	if err == nil {
@@ -79,7 +97,7 @@ func keepReservations(planned, stored []admissionv1.MutatingWebhook, now time.Ti
 	entries = planned
 	for _, entry := range stored {
 		s, expiry := parseName(entry.Name)
-		if left := expiry.Sub(now); left > 0 && !covers(planned, s) {
+		if left := expiry.Sub(now); left > 0 && (strings.HasSuffix(string(s), statefulSetSuffix) || !covers(planned, s)) {
 			entries = append(entries, entry)
 			if wait == 0 || left < wait {
 				wait = left

@@ -84,7 +84,7 @@ func (p *pass) progressOf(ctx context.Context, w *repair.Workload) *repair.Progr
 	}
 	var runs v1.HookRunList
 	// It is forbidden where hooks are switched off.
-	if err := p.Live.List(ctx, &runs, client.InNamespace(w.Ref.Namespace), rollouts.Labelled(w.Ref.Name)); err != nil && !apierrors.IsForbidden(err) {
+	if err := p.Live.List(ctx, &runs, client.InNamespace(w.Ref.Namespace), rollouts.Labelled(hook.Subject{Kind: w.Ref.GroupVersionKind(), Name: w.Ref.Name})); err != nil && !apierrors.IsForbidden(err) {
 		return repair.ProgressOf(object, err)
 	}
 	progress := repair.ProgressOf(object, nil)

@@ -140,8 +140,8 @@ func (a *app) revision(number int, spec *corev1.PodSpec, age time.Duration, repl
 	switch a.kind {
 	case "Deployment":
 		a.c.add(a.ref("ReplicaSet", name), ownedBy(self), fmt.Sprintf(
-			`{"metadata": {"creationTimestamp": %s, "annotations": {"deployment.kubernetes.io/revision": "%d"}}, "spec": {"replicas": %d, "template": %s}, "status": {"readyReplicas": %d}}`,
-			created, number, replicas, a.templateOf(spec), ready))
+			`{"metadata": {"creationTimestamp": %s, "labels": {"app": %q}, "annotations": {"deployment.kubernetes.io/revision": "%d"}}, "spec": {"replicas": %d, "template": %s}, "status": {"readyReplicas": %d}}`,
+			created, a.name, number, replicas, a.templateOf(spec), ready))
 		return a.ref("ReplicaSet", name)
 	case "StatefulSet", "DaemonSet":
 		a.c.add(a.ref("ControllerRevision", name), ownedBy(self), fmt.Sprintf(

@@ -135,22 +135,28 @@ func equalIfGiven[T ~string](t *testing.T, want, got T) {
 	}
 }
 
-func (c *cluster) ask(objects []object, live bool) why.Answer {
+func (c *cluster) saved(objects []object) *dump.Dump {
 	var parsed []manifest.Object
 	for _, o := range objects {
 		var err error
 		parsed, err = manifest.Append(parsed, manifest.Position{}, o.json)
 		require.NoError(c.t, err)
 	}
-	saved, q := dump.New(parsed, known), c.question
+	return dump.New(parsed, known)
+}
+
+func (c *cluster) lines(_ context.Context, namespace, pod, container string, previous bool, _ int) ([]string, error) {
+	return c.logs[root.Log{Namespace: namespace, Pod: pod, Container: container, Previous: previous}], nil
+}
+
+func (c *cluster) ask(objects []object, live bool) why.Answer {
+	saved, q := c.saved(objects), c.question
 	q.Reader, q.SavedAt, q.Clock = saved, &now, clocktesting.NewFakePassiveClock(now)
 	if live {
 		q.Reader, q.SavedAt = server{saved, c.unreadable}, nil
 	}
 	q.CustomKinds = func() ([]ownership.Kind, error) { return saved.SavedKinds(), nil }
-	q.Logs = func(_ context.Context, namespace, pod, container string, previous bool, _ int) ([]string, error) {
-		return c.logs[root.Log{Namespace: namespace, Pod: pod, Container: container, Previous: previous}], nil
-	}
+	q.Logs = c.lines
 	answer, err := why.Ask(c.t.Context(), q)
 	require.NoError(c.t, err)
 	return answer

@@ -2,7 +2,6 @@ package root
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"reflect"
@@ -56,7 +55,7 @@ func (a *app) revisions() (own, before *revision) {
 					theirs := other.labels()[appsv1.ControllerRevisionHashLabelKey]
 					return theirs != "" && strings.HasSuffix(stored.Name, theirs)
 				})
-				history = append(history, &revision{stored.Name, stored.Revision, *templateIn(stored), stored.CreationTimestamp.Time, serves})
+				history = append(history, &revision{stored.Name, stored.Revision, *workload.TemplateIn(stored), stored.CreationTimestamp.Time, serves})
 			}
 		}
 		ownName = ptr.Deref(find(history, func(r *revision) bool { return strings.HasSuffix(r.name, hash) }), revision{}).name
@@ -74,14 +73,6 @@ func (w *world) replicaSets(namespace string) []*appsv1.ReplicaSet {
 	kind := reflect.TypeFor[appsv1.ReplicaSet]()
 	maps.DeleteFunc(w.lists, func(key objectKey, _ []scheme.Object) bool { return key.kind == kind && key.namespace != namespace })
 	return all[appsv1.ReplicaSet](w, namespace)
-}
-
-func templateIn(stored *appsv1.ControllerRevision) *corev1.PodTemplateSpec {
-	var patch struct {
-		Spec struct{ Template corev1.PodTemplateSpec }
-	}
-	_ = json.Unmarshal(stored.Data.Raw, &patch) // Kubernetes' own controllers wrote it.
-	return &patch.Spec.Template
 }
 
 // changes returns how the app's revision differs from the last that worked. It returns none if the trouble began long

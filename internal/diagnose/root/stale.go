@@ -83,7 +83,7 @@ func (a *app) storedRevision() map[string]string {
 	if stored == nil {
 		return nil
 	}
-	return flatten(&templateIn(stored).Spec)
+	return flatten(&workload.TemplateIn(stored).Spec)
 }
 
 // pausedRollout is for a Deployment that has been corrected, and is paused.

@@ -49,7 +49,7 @@ func (e *Evidence) refusals() []*Trouble {
 			continue
 		}
 		c := diagnose.Creation{
-			Workload: w.Workload, Namespace: e.Namespace, Owner: t.ownerName(), UID: w.Ref.UID, Events: e.Events(w.Ref.Kind, w.Ref.Name), Now: e.Now,
+			Workload: w.Workload, Namespace: e.Namespace, Owner: t.ownerName(), UID: w.Ref.UID, Events: withoutHolds(e.Events(w.Ref.Kind, w.Ref.Name)), Now: e.Now,
 			NewestPod: e.lastCreation(w, t.Ancestors),
 		}
 		t.by(func(rules []diagnose.Rule, _ []string) *diagnose.Finding {

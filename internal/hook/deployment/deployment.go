@@ -7,6 +7,7 @@ package deployment
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 	"strconv"
 
@@ -20,6 +21,7 @@ import (
 
 	v1 "github.com/podsteward/podsteward/api/v1"
 	"github.com/podsteward/podsteward/internal/hook"
+	"github.com/podsteward/podsteward/internal/kube/scheme"
 	"github.com/podsteward/podsteward/internal/kube/workload"
 )
 
@@ -40,7 +42,7 @@ type Workload struct {
 
 // New keeps those of the ReplicaSets that are the Deployment's.
 func New(d *appsv1.Deployment, sets []appsv1.ReplicaSet) *Workload {
-	w := &Workload{Deployment: d, template: Fingerprint(&d.Spec.Template), base: base(&d.Spec.Template), byTemplate: map[string]*appsv1.ReplicaSet{}}
+	w := &Workload{Deployment: d, template: hook.Fingerprint(&d.Spec.Template), base: hook.Base(&d.Spec.Template), byTemplate: map[string]*appsv1.ReplicaSet{}}
 	for _, set := range slices.SortedFunc(slices.Values(sets), func(a, b appsv1.ReplicaSet) int {
 		return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(a.Name, b.Name))
 	}) {
@@ -53,16 +55,16 @@ func New(d *appsv1.Deployment, sets []appsv1.ReplicaSet) *Workload {
 
 // Add takes a ReplicaSet that is newer than the others.
 func (w *Workload) Add(set *appsv1.ReplicaSet) {
-	template := Fingerprint(&set.Spec.Template)
+	template := hook.Fingerprint(&set.Spec.Template)
 	w.byTemplate[template] = cmp.Or(w.byTemplate[template], set)
-	w.baseServed = w.baseServed || (template != w.template && served(set) && base(&set.Spec.Template) == w.base)
+	w.baseServed = w.baseServed || (template != w.template && served(set) && hook.Base(&set.Spec.Template) == w.base)
 	w.Sets, w.Target = append(w.Sets, set), w.byTemplate[w.template]
 }
 
 // Facts implements hook.Workload.
 func (w *Workload) Facts() hook.Facts {
 	f := hook.Facts{
-		Template: w.template, Base: w.base, Declared: declared(w.Deployment),
+		Kind: workload.Deployment, Template: w.template, Base: w.base, Declared: hook.Declared(w.ObjectMeta),
 		Paused: w.Spec.Paused, HistoryLimit: ptr.Deref(w.Spec.RevisionHistoryLimit, 10),
 		Recreates: w.Spec.Strategy.Type == appsv1.RecreateDeploymentStrategyType,
 		OldScaledDown: !w.anyOld(func(set *appsv1.ReplicaSet) bool {
@@ -100,6 +102,29 @@ func (w *Workload) set(name string) *appsv1.ReplicaSet {
 
 // HasRevision implements hook.Workload.
 func (w *Workload) HasRevision(name string) bool { return w.set(name) != nil }
+
+// Available implements hook.Workload.
+func (w *Workload) Available(name string) bool {
+	return w.HasRevision(name) && w.set(name).Status.AvailableReplicas > 0
+}
+
+// Object returns the Deployment.
+func (w *Workload) Object() scheme.Object { return w.Deployment }
+
+// Selector returns that of its pods.
+func (w *Workload) Selector() *metav1.LabelSelector { return w.Spec.Selector }
+
+// TemplateFor returns the template that a step's pod is built from.
+func (w *Workload) TemplateFor(*v1.StepRun) *corev1.PodTemplateSpec { return &w.Spec.Template }
+
+// Specs returns those of the pods before and after a run's rollout. The first is nil if it is not known.
+func (w *Workload) Specs(run *v1.HookRun) (before, after *corev1.PodSpec) {
+	set := w.set(run.Spec.Previous)
+	if set == nil && (run.Spec.PreviousSet == nil || json.Unmarshal(run.Spec.PreviousSet.Raw, &set) != nil) {
+		return nil, &w.Spec.Template.Spec
+	}
+	return &set.Spec.Template.Spec, &w.Spec.Template.Spec
+}
 
 // OwnerFor implements hook.Workload.
 func (w *Workload) OwnerFor(template string) (schema.GroupVersionKind, metav1.Object) {
@@ -142,10 +167,10 @@ func lastServed(set *appsv1.ReplicaSet) int {
 }
 
 // Restore returns a copy of the Deployment, with the template of the named ReplicaSet if there is one, as after kubectl rollout undo.
-func (w *Workload) Restore(name string) *appsv1.Deployment {
+func (w *Workload) Restore(name string) scheme.Object {
 	d := w.DeepCopy()
 	if set := w.set(name); set != nil {
-		d.Spec.Template = *bare(&set.Spec.Template)
+		d.Spec.Template = *hook.Bare(&set.Spec.Template)
 	}
 	return d
 }

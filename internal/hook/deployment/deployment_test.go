@@ -54,8 +54,8 @@ var (
 )
 
 func TestTheFingerprintIsThatOfStoredRuns(t *testing.T) {
-	assert.Equal(t, "f0cac4fff44b342e", Fingerprint(&held.Spec.Template))
-	assert.Equal(t, Fingerprint(&held.Spec.Template), with().Facts().Template)
+	assert.Equal(t, "f0cac4fff44b342e", hook.Fingerprint(&held.Spec.Template))
+	assert.Equal(t, hook.Fingerprint(&held.Spec.Template), with().Facts().Template)
 }
 
 func TestFacts(t *testing.T) {
@@ -76,6 +76,7 @@ func TestFacts(t *testing.T) {
 		"rollback, numbered":     {with(replicaSet("old", "2", "2", 2), replicaSet("new", "3", "1", 0)), hook.Facts{Name: "web-new", Revision: "3", Served: true}},
 	} {
 		c.want.Template, c.want.Base, c.want.HistoryLimit = c.w.template, c.w.template, 10
+		c.want.Kind = workload.Deployment
 		assert.Equal(t, c.want, c.w.Facts(), name)
 	}
 }

@@ -1,15 +1,11 @@
 package deployment
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strconv"
 
 	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
@@ -49,29 +45,6 @@ func revisionNumber(set *appsv1.ReplicaSet) int {
 	return number
 }
 
-// bare returns a template without the label that the Deployment controller adds.
-func bare(template *corev1.PodTemplateSpec) *corev1.PodTemplateSpec {
-	template = template.DeepCopy()
-	delete(template.Labels, appsv1.DefaultDeploymentUniqueLabelKey)
-	return template
-}
-
-// Fingerprint is the same for a Deployment's template and for that of its ReplicaSet.
-func Fingerprint(template *corev1.PodTemplateSpec) string {
-	// A template came from JSON, and can be made that again.
-	encoded, _ := json.Marshal(bare(template))
-	sum := sha256.Sum256(encoded)
-	return hex.EncodeToString(sum[:8])
-}
-
-// base is the fingerprint of a template without what kubectl rollout restart and a repair add.
-func base(template *corev1.PodTemplateSpec) string {
-	template = template.DeepCopy()
-	delete(template.Annotations, "kubectl.kubernetes.io/restartedAt")
-	delete(template.Annotations, v1.RolloutAnnotation)
-	return Fingerprint(template)
-}
-
 // yield returns the value of v1.YieldsLabel that lets a ReplicaSet shrink in favour of a template.
 func yield(set *appsv1.ReplicaSet, fingerprint string) string {
 	return Revision(set) + "-" + fingerprint
@@ -88,7 +61,7 @@ func Holds(deployment *appsv1.Deployment, before, after *appsv1.ReplicaSet) bool
 		return after.Labels[v1.ReleasedLabel] != Revision(after)
 	case is < was && int(is) < desired && before.Annotations[DesiredAnnotation] == after.Annotations[DesiredAnnotation]:
 		// Otherwise the Deployment itself is being scaled.
-		return after.Labels[v1.YieldsLabel] != yield(after, Fingerprint(&deployment.Spec.Template))
+		return after.Labels[v1.YieldsLabel] != yield(after, hook.Fingerprint(&deployment.Spec.Template))
 	}
 	return false
 }
@@ -153,8 +126,10 @@ var (
 
 	// OptsInCEL is for the update of a Deployment that opts it in.
 	OptsInCEL = annotation("object", v1.HooksAnnotation) + ` != "" && ` + annotation("oldObject", v1.HooksAnnotation) + ` == ""`
-	// BeginsCEL is for the write of a Deployment that opts in, or that begins a rollout with hooks.
-	BeginsCEL = annotation("object", v1.HooksAnnotation) + ` != "" && (oldObject == null || ` + annotation("oldObject", v1.HooksAnnotation) + ` == "" || object.spec.template != oldObject.spec.template)`
+	// JoinsCEL is for that, and for the creation of a workload with hooks.
+	JoinsCEL = annotation("object", v1.HooksAnnotation) + ` != "" && (oldObject == null || ` + annotation("oldObject", v1.HooksAnnotation) + ` == "")`
+	// BeginsCEL is for those, and for a new template. Of a StatefulSet it is only for the last, as the others have an entry of their own.
+	BeginsCEL = `(` + JoinsCEL + `) ? request.kind.kind == "Deployment" : ` + annotation("object", v1.HooksAnnotation) + ` != "" && object.spec.template != oldObject.spec.template`
 	// RecreatesCEL is for one after which the Deployment controller's first step would be to stop all pods.
 	RecreatesCEL = `object.spec.strategy.type == "Recreate" && object.spec.template != oldObject.spec.template`
 )

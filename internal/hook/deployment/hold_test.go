@@ -14,7 +14,9 @@ import (
 
 func TestWhichChangesOfReplicasAreHeld(t *testing.T) {
 	yieldsTo := func(image string) func(*appsv1.ReplicaSet) {
-		return func(set *appsv1.ReplicaSet) { set.Labels[v1.YieldsLabel] = "1-" + Fingerprint(new(template(image))) }
+		return func(set *appsv1.ReplicaSet) {
+			set.Labels[v1.YieldsLabel] = "1-" + hook.Fingerprint(new(template(image)))
+		}
 	}
 	plain := func(*appsv1.ReplicaSet) {}
 	for name, c := range map[string]struct {

@@ -36,6 +36,8 @@ func progressing(d *appsv1.Deployment) appsv1.DeploymentCondition {
 // rollback, or under Recreate, it does neither. The condition then still tells of the last rollout: the deadline never
 // fires, and once it has passed the controller looks again without pause.
 //
+// The deadline also starts again after an approval or a pause.
+//
 // Helm waits until every object of a release is current or has failed, so under Helm the deadline of a rollout that its
 // hooks have stopped fires at once. Other tools go by the RolloutHook, and would meet that failure again after a fix.
 func (w *Workload) Progress(run *v1.HookRun, now time.Time) *appsv1.Deployment {
@@ -47,10 +49,10 @@ func (w *Workload) Progress(run *v1.HookRun, now time.Time) *appsv1.Deployment {
 	// While pods come or go, the controller would take the failure back at each.
 	atRest := status.UpdatedReplicas == 0 && (status.AvailableReplicas >= w.replicas() || status.Replicas == 0 && !run.Spec.KeepPrevious)
 	switch {
-	case stopped && atRest && ofHelm(w.Deployment) && c.Reason != reasonTimedOut:
+	case stopped && atRest && hook.OfHelm(w.ObjectMeta) && c.Reason != reasonTimedOut:
 		return withProgress(w.Deployment, corev1.ConditionFalse, reasonTimedOut, text.Message(hook.Condition(run).Message), now)
 	case c.Reason == reasonComplete && (!run.Status.Released || hook.Blocks(run)),
-		c.Reason == reasonTimedOut && !stopped && (hook.Blocks(run) || (!hook.Ended(run) && !c.LastUpdateTime.After(run.CreationTimestamp.Time))):
+		c.Reason == reasonTimedOut && !stopped && (hook.Blocks(run) || (!hook.Ended(run) && !c.LastUpdateTime.After(hook.ResumedAt(run)))):
 		return begun(w.Deployment, now)
 	}
 	return nil

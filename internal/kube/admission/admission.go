@@ -8,9 +8,13 @@ const (
 	InjectPath      = "/inject"
 	PresetGuardPath = "/validate-preset"
 	HoldPath        = "/hold"
+	HoldPodPath     = "/hold-pod"
 	OptInPath       = "/opt-in"
 	OwnerGuardPath  = "/guard-owners"
 )
 
 // Timeout is how long the API server waits for an answer.
 const Timeout = 5 * time.Second
+
+// HeldMark is in each refusal that holds a StatefulSet's rollout, which its controller repeats in an Event.
+const HeldMark = "[podsteward.io/hooks]"

@@ -2,6 +2,7 @@
 package workload
 
 import (
+	"encoding/json"
 	"maps"
 	"slices"
 
@@ -133,4 +134,13 @@ func (w *Workload) Intermediate() (kind schema.GroupVersionKind, labels map[stri
 		return Job, w.Template().Labels, true
 	}
 	return kind, nil, false
+}
+
+// TemplateIn returns the template that a StatefulSet or DaemonSet keeps in a revision.
+func TemplateIn(revision *appsv1.ControllerRevision) *corev1.PodTemplateSpec {
+	var patch struct {
+		Spec struct{ Template corev1.PodTemplateSpec }
+	}
+	_ = json.Unmarshal(revision.Data.Raw, &patch) // Kubernetes' own controllers wrote it.
+	return &patch.Spec.Template
 }

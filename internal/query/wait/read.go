@@ -63,7 +63,7 @@ func (w *waiter) read(ctx context.Context, from client.Reader, t *tracker) (o ob
 var errChanged = errors.New("it changed while it was read")
 
 func (w *waiter) readHooks(ctx context.Context, from client.Reader, t *tracker, o observation) (observation, error) {
-	r, err := rollouts.Read(ctx, from, client.ObjectKeyFromObject(o.object))
+	r, err := rollouts.Read(ctx, from, t.Target.Kind, client.ObjectKeyFromObject(o.object))
 	switch {
 	case meta.IsNoMatchError(err) && t.Run == nil:
 		w.warnings.Add(t.Object + " names a RolloutHook, but podsteward is not installed in this cluster, so no hooks run")

@@ -1,4 +1,5 @@
-// Package hold has the webhooks that hold a rollout until its hooks have run. Package hook/deployment has the rules.
+// Package hold has the webhooks that hold a rollout until its hooks have run. The rules are in the packages
+// hook/deployment and hook/statefulset.
 package hold
 
 import (
@@ -30,6 +31,8 @@ type Holder struct {
 	Client    client.Writer
 	Clock     clock.PassiveClock
 	Publisher *publish.Publisher
+	// Reserve has the API server send a StatefulSet's pods to ReviewPod from now on.
+	Reserve func(context.Context, client.ObjectKey) error
 }
 
 // ReviewReplicaSet is a webhook.Reviewer that leaves replicas as it was, where the rollout is held.
@@ -71,17 +74,27 @@ func (h *Holder) ReviewReplicaSet(ctx context.Context, request *admissionv1.Admi
 	return response, nil
 }
 
-// ReviewOptIn is a webhook.Reviewer that admits every Deployment, once its ReplicaSets are marked. Otherwise a template
-// that comes with the opt-in would stop the old pods before anything said that they are to be held.
+// ReviewOptIn is a webhook.Reviewer that admits every workload, once it can be held. Otherwise a template that comes
+// with the opt-in would stop the old pods before anything said that they are to be held.
 func (h *Holder) ReviewOptIn(ctx context.Context, request *admissionv1.AdmissionRequest) (*admissionv1.AdmissionResponse, error) {
-	d, before := &appsv1.Deployment{}, &metav1.PartialObjectMetadata{}
-	if request.Operation == admissionv1.Create {
-		return &admissionv1.AdmissionResponse{Allowed: true}, nil
+	response, created, before := &admissionv1.AdmissionResponse{Allowed: true}, request.Operation == admissionv1.Create, &metav1.PartialObjectMetadata{}
+	if !created {
+		if err := json.Unmarshal(request.OldObject.Raw, before); err != nil {
+			return nil, err
+		}
 	}
-	if err := errors.Join(json.Unmarshal(request.Object.Raw, d), json.Unmarshal(request.OldObject.Raw, before)); err != nil || hook.NameOf(before) != "" {
-		return &admissionv1.AdmissionResponse{Allowed: true}, err
+	isStatefulSet := request.Kind.Kind == workload.StatefulSet.Kind
+	switch {
+	case hook.NameOf(before) != "", webhook.IsDryRun(request), created && !isStatefulSet:
+		return response, nil
+	case isStatefulSet:
+		return response, h.Reserve(ctx, client.ObjectKey{Namespace: request.Namespace, Name: request.Name})
 	}
-	return &admissionv1.AdmissionResponse{Allowed: true}, h.mark(ctx, request, d)
+	d := &appsv1.Deployment{}
+	if err := json.Unmarshal(request.Object.Raw, d); err != nil {
+		return nil, err
+	}
+	return response, h.mark(ctx, request, d)
 }
 
 // mark labels the ReplicaSets from before the opt-in as released.
@@ -90,7 +103,7 @@ func (h *Holder) mark(ctx context.Context, request *admissionv1.AdmissionRequest
 		return nil
 	}
 	var sets appsv1.ReplicaSetList
-	err := rollouts.ListSelected(ctx, h.Live, d, &sets)
+	err := rollouts.ListSelected(ctx, h.Live, d.Namespace, d.Spec.Selector, &sets)
 	for _, set := range deployment.New(d, sets.Items).Sets {
 		if !metav1.HasLabel(set.ObjectMeta, v1.ReleasedLabel) {
 			patch := fmt.Sprintf(`{"metadata": {"labels": {%q: %q}}}`, v1.ReleasedLabel, deployment.Revision(set))

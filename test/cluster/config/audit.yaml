@@ -13,5 +13,5 @@ rules:
   - level: Metadata
     users: ["system:serviceaccount:podsteward:podsteward"]
   - level: Metadata
-    users: ["system:serviceaccount:kube-system:deployment-controller"]
+    users: ["system:serviceaccount:kube-system:deployment-controller", "system:serviceaccount:kube-system:statefulset-controller"]
     omitStages: [RequestReceived]

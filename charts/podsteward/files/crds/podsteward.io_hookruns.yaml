@@ -21,6 +21,9 @@ spec:
     - jsonPath: .spec.deployment
       name: Deployment
       type: string
+    - jsonPath: .spec.statefulSet
+      name: StatefulSet
+      type: string
     - jsonPath: .metadata.labels.podsteward\.io/newest
       name: Newest
       type: string
@@ -61,15 +64,20 @@ spec:
                 type: string
               deployment:
                 description: Deployment is the name of the one that is rolled out.
+                  It is empty in the run of a StatefulSet.
                 type: string
               keepPrevious:
                 description: KeepPrevious means that it is to serve during a hold.
                   It is not if the rollout came with a scale-up from zero.
                 type: boolean
               previous:
-                description: Previous is the ReplicaSet that was serving, or that
-                  last had.
+                description: Previous is the ReplicaSet or ControllerRevision that
+                  was serving, or that last had.
                 type: string
+              previousAvailable:
+                description: PreviousAvailable means that it had available pods. Only
+                  such a revision is brought back when the new pods are stuck.
+                type: boolean
               previousSet:
                 description: PreviousSet is a copy of it, if revisionHistoryLimit
                   could remove it before the run has ended.
@@ -83,13 +91,16 @@ spec:
                 description: Rollback means that the template has served before.
                 type: boolean
               sequence:
-                description: Sequence counts the Deployment's runs.
+                description: Sequence counts the workload's runs.
                 format: int64
                 type: integer
               settles:
                 description: Settles means that the RolloutHook may be about to change
                   too, so the run waits a few seconds for that.
                 type: boolean
+              statefulSet:
+                description: StatefulSet is the name of the one that is rolled out.
+                type: string
               stepChanged:
                 description: 'StepChanged means that nobody asked for that retry:
                   the step that had failed was changed.'
@@ -161,6 +172,10 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              controllerRevision:
+                description: ControllerRevision is the one of a StatefulSet that is
+                  rolled out.
+                type: string
               failedStep:
                 description: FailedStep follows the step that failed in its RolloutHook,
                   so that a change to it runs it again.
@@ -183,7 +198,7 @@ spec:
                 description: Hook is the RolloutHook that the steps were copied from.
                 type: string
               overtaken:
-                description: Overtaken means that the Deployment has gone on to another
+                description: Overtaken means that the workload has gone on to another
                   template or run.
                 type: boolean
               phase:
@@ -203,6 +218,9 @@ spec:
               revertOnPostFailure:
                 description: RevertOnPostFailure is copied from the RolloutHook.
                 type: boolean
+              revertWhenStuckFor:
+                description: RevertWhenStuckFor is copied from the RolloutHook.
+                type: string
               reverted:
                 description: Reverted means that the old revision was brought back.
                 type: boolean
@@ -210,6 +228,79 @@ spec:
                 description: Revision is the number that kubectl rollout history shows
                   for this rollout.
                 type: string
+              root:
+                description: Root is what the new pods were stuck on, if the rollout
+                  was reverted for that.
+                properties:
+                  affects:
+                    description: Affects has up to 20 workloads of this namespace
+                      that suffer from the root, the nearest first.
+                    items:
+                      description: AffectedWorkload is one that suffers from a root.
+                      properties:
+                        namespace:
+                          description: Namespace is the workload's namespace.
+                          type: string
+                        object:
+                          description: Object is the workload, or a pod that has none,
+                            as Kind/name.
+                          type: string
+                        pods:
+                          description: Pods counts those that suffer. It is zero if
+                            they are refused.
+                          format: int32
+                          type: integer
+                      required:
+                      - namespace
+                      - object
+                      - pods
+                      type: object
+                    maxItems: 20
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  cause:
+                    description: Cause names what is broken, such as ServicePortWrong.
+                    type: string
+                  certainty:
+                    description: Certainty is Certain, Likely or Possible.
+                    type: string
+                  changed:
+                    description: Changed says when the object was last changed, and
+                      by which field manager.
+                    type: string
+                  detail:
+                    description: Detail narrows some causes.
+                    type: string
+                  evidence:
+                    description: Evidence has what else points to the root. A line
+                      that differs only in its times or counts is not replaced.
+                    items:
+                      type: string
+                    maxItems: 10
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  field:
+                    description: Field is the path in the object of what is wrong.
+                    type: string
+                  fix:
+                    description: Fix says what to do.
+                    type: string
+                  message:
+                    description: Message says what is wrong.
+                    type: string
+                  namespace:
+                    description: Namespace is that of the object, or empty if it has
+                      none.
+                    type: string
+                  object:
+                    description: Object is what the fix is made on, as Kind/name.
+                    type: string
+                required:
+                - cause
+                - certainty
+                - fix
+                - object
+                type: object
               serial:
                 description: Serial is set if that had the concurrency Serial.
                 type: boolean
@@ -225,6 +316,10 @@ spec:
                       description: Annotations are put on the pod, over those of the
                         app's template.
                       type: object
+                    approval:
+                      description: Approval makes the step wait for podsteward hooks
+                        approve.
+                      type: object
                     args:
                       description: Args replace the container's.
                       items:
@@ -239,6 +334,12 @@ spec:
                       maximum: 20
                       minimum: 1
                       type: integer
+                    check:
+                      description: Check names a SyntheticCheck of the namespace.
+                        The step is a new run of it.
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                      type: string
                     command:
                       description: Command replaces the container's command and args.
                       items:
@@ -481,6 +582,15 @@ spec:
                       - Abort
                       - Ignore
                       type: string
+                    pause:
+                      description: Pause makes the step wait for so long.
+                      maxLength: 32
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a duration from 1s to 720h, such as 90s or
+                          5m
+                        rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$') &&
+                          duration(self) >= duration('1s') && duration(self) <= duration('720h')
                     resources:
                       description: Resources replace the container's.
                       properties:
@@ -539,7 +649,8 @@ spec:
                     timeout:
                       default: 10m
                       description: Timeout limits each attempt, from the creation
-                        of its pod.
+                        of its pod. For an approval or a pause, the default of 10m
+                        means none.
                       maxLength: 32
                       type: string
                       x-kubernetes-validations:
@@ -550,13 +661,30 @@ spec:
                     tries:
                       description: Tries has the attempts so far, the newest last.
                       items:
-                        description: StepTry is one attempt.
+                        description: StepTry is one attempt. That of a check, a pause
+                          or an approval has no pod.
                         properties:
                           advice:
                             description: Advice says what to do about a failure.
                             type: string
+                          afterCheckRun:
+                            description: AfterCheckRun is the number of the last run
+                              of the step's SyntheticCheck that had started before
+                              the attempt.
+                            format: int64
+                            type: integer
+                          approvalID:
+                            description: ApprovalID is what an approval must name.
+                              It is drawn when the attempt starts, so none can be
+                              given in advance.
+                            type: string
+                          approvedBy:
+                            description: ApprovedBy is the name of the user who approved,
+                              as the API server authenticated them.
+                            type: string
                           deadline:
-                            description: Deadline is when the run times out.
+                            description: Deadline is when the run times out. A hook's
+                              approval or pause may have none.
                             format: date-time
                             type: string
                           endTime:
@@ -590,7 +718,6 @@ spec:
                             format: date-time
                             type: string
                         required:
-                        - deadline
                         - pod
                         - startTime
                         type: object
@@ -598,8 +725,7 @@ spec:
                       x-kubernetes-list-type: atomic
                     volumes:
                       description: Volumes names those of the pod's volumes that the
-                        step mounts. Without the field, it has all the container's
-                        mounts.
+                        step mounts.
                       items:
                         type: string
                       type: array
@@ -611,13 +737,26 @@ spec:
                   type: object
                   x-kubernetes-validations:
                   - message: set command, args or image, or the step would run the
-                      app itself
-                    rule: has(self.command) || has(self.args) || has(self.image)
+                      app itself; or set check, pause or approval
+                    rule: has(self.command) || has(self.args) || has(self.image) ||
+                      has(self.check) || has(self.pause) || has(self.approval)
+                  - message: check, pause and approval each take a step of their own,
+                      without the fields for a pod
+                    rule: '[has(self.check), has(self.pause), has(self.approval),
+                      has(self.command) || has(self.args) || has(self.image) || has(self.container)
+                      || has(self.env) || has(self.envFrom) || has(self.volumes) ||
+                      has(self.resources) || has(self.labels) || has(self.annotations)
+                      || has(self.keepContainers) || has(self.onDisruption)].filter(set,
+                      set).size() <= 1'
+                  - message: the timeout is shorter than the pause, so the step could
+                      never pass
+                    rule: '!has(self.pause) || !has(self.timeout) || duration(self.timeout)
+                      == duration(''10m'') || duration(self.timeout) >= duration(self.pause)'
                 maxItems: 30
                 type: array
                 x-kubernetes-list-type: atomic
               template:
-                description: Template says what a revert does with the Deployment's
+                description: Template says what a revert does with the workload's
                   template. It is not set once that has been restored.
                 type: string
             type: object

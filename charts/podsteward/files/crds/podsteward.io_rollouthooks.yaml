@@ -40,7 +40,7 @@ spec:
     schema:
       openAPIV3Schema:
         description: RolloutHook has steps that run once for each rollout of the Deployments
-          that name it in podsteward.io/hooks.
+          and StatefulSets that name it in podsteward.io/hooks.
         properties:
           apiVersion:
             description: APIVersion defines the versioned schema of this representation
@@ -57,7 +57,7 @@ spec:
             properties:
               concurrency:
                 description: Concurrency is Parallel (the default), or Serial to run
-                  the steps of one Deployment at a time.
+                  the steps of one workload at a time.
                 enum:
                 - Parallel
                 - Serial
@@ -67,13 +67,17 @@ spec:
                   old pod has ended and before the first new one starts.
                 items:
                   description: HookStep is one pod, built from a container of the
-                    new revision.
+                    new revision; or a check, a pause or an approval.
                   properties:
                     annotations:
                       additionalProperties:
                         type: string
                       description: Annotations are put on the pod, over those of the
                         app's template.
+                      type: object
+                    approval:
+                      description: Approval makes the step wait for podsteward hooks
+                        approve.
                       type: object
                     args:
                       description: Args replace the container's.
@@ -89,6 +93,12 @@ spec:
                       maximum: 20
                       minimum: 1
                       type: integer
+                    check:
+                      description: Check names a SyntheticCheck of the namespace.
+                        The step is a new run of it.
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                      type: string
                     command:
                       description: Command replaces the container's command and args.
                       items:
@@ -331,6 +341,15 @@ spec:
                       - Abort
                       - Ignore
                       type: string
+                    pause:
+                      description: Pause makes the step wait for so long.
+                      maxLength: 32
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a duration from 1s to 720h, such as 90s or
+                          5m
+                        rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$') &&
+                          duration(self) >= duration('1s') && duration(self) <= duration('720h')
                     resources:
                       description: Resources replace the container's.
                       properties:
@@ -382,7 +401,8 @@ spec:
                     timeout:
                       default: 10m
                       description: Timeout limits each attempt, from the creation
-                        of its pod.
+                        of its pod. For an approval or a pause, the default of 10m
+                        means none.
                       maxLength: 32
                       type: string
                       x-kubernetes-validations:
@@ -392,8 +412,7 @@ spec:
                           duration(self) >= duration('1s') && duration(self) <= duration('720h')
                     volumes:
                       description: Volumes names those of the pod's volumes that the
-                        step mounts. Without the field, it has all the container's
-                        mounts.
+                        step mounts.
                       items:
                         type: string
                       type: array
@@ -403,8 +422,21 @@ spec:
                   type: object
                   x-kubernetes-validations:
                   - message: set command, args or image, or the step would run the
-                      app itself
-                    rule: has(self.command) || has(self.args) || has(self.image)
+                      app itself; or set check, pause or approval
+                    rule: has(self.command) || has(self.args) || has(self.image) ||
+                      has(self.check) || has(self.pause) || has(self.approval)
+                  - message: check, pause and approval each take a step of their own,
+                      without the fields for a pod
+                    rule: '[has(self.check), has(self.pause), has(self.approval),
+                      has(self.command) || has(self.args) || has(self.image) || has(self.container)
+                      || has(self.env) || has(self.envFrom) || has(self.volumes) ||
+                      has(self.resources) || has(self.labels) || has(self.annotations)
+                      || has(self.keepContainers) || has(self.onDisruption)].filter(set,
+                      set).size() <= 1'
+                  - message: the timeout is shorter than the pause, so the step could
+                      never pass
+                    rule: '!has(self.pause) || !has(self.timeout) || duration(self.timeout)
+                      == duration(''10m'') || duration(self.timeout) >= duration(self.pause)'
                 maxItems: 10
                 type: array
                 x-kubernetes-list-map-keys:
@@ -422,13 +454,17 @@ spec:
                 description: Post runs once the rollout is complete.
                 items:
                   description: HookStep is one pod, built from a container of the
-                    new revision.
+                    new revision; or a check, a pause or an approval.
                   properties:
                     annotations:
                       additionalProperties:
                         type: string
                       description: Annotations are put on the pod, over those of the
                         app's template.
+                      type: object
+                    approval:
+                      description: Approval makes the step wait for podsteward hooks
+                        approve.
                       type: object
                     args:
                       description: Args replace the container's.
@@ -444,6 +480,12 @@ spec:
                       maximum: 20
                       minimum: 1
                       type: integer
+                    check:
+                      description: Check names a SyntheticCheck of the namespace.
+                        The step is a new run of it.
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                      type: string
                     command:
                       description: Command replaces the container's command and args.
                       items:
@@ -686,6 +728,15 @@ spec:
                       - Abort
                       - Ignore
                       type: string
+                    pause:
+                      description: Pause makes the step wait for so long.
+                      maxLength: 32
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a duration from 1s to 720h, such as 90s or
+                          5m
+                        rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$') &&
+                          duration(self) >= duration('1s') && duration(self) <= duration('720h')
                     resources:
                       description: Resources replace the container's.
                       properties:
@@ -737,7 +788,8 @@ spec:
                     timeout:
                       default: 10m
                       description: Timeout limits each attempt, from the creation
-                        of its pod.
+                        of its pod. For an approval or a pause, the default of 10m
+                        means none.
                       maxLength: 32
                       type: string
                       x-kubernetes-validations:
@@ -747,8 +799,7 @@ spec:
                           duration(self) >= duration('1s') && duration(self) <= duration('720h')
                     volumes:
                       description: Volumes names those of the pod's volumes that the
-                        step mounts. Without the field, it has all the container's
-                        mounts.
+                        step mounts.
                       items:
                         type: string
                       type: array
@@ -758,8 +809,21 @@ spec:
                   type: object
                   x-kubernetes-validations:
                   - message: set command, args or image, or the step would run the
-                      app itself
-                    rule: has(self.command) || has(self.args) || has(self.image)
+                      app itself; or set check, pause or approval
+                    rule: has(self.command) || has(self.args) || has(self.image) ||
+                      has(self.check) || has(self.pause) || has(self.approval)
+                  - message: check, pause and approval each take a step of their own,
+                      without the fields for a pod
+                    rule: '[has(self.check), has(self.pause), has(self.approval),
+                      has(self.command) || has(self.args) || has(self.image) || has(self.container)
+                      || has(self.env) || has(self.envFrom) || has(self.volumes) ||
+                      has(self.resources) || has(self.labels) || has(self.annotations)
+                      || has(self.keepContainers) || has(self.onDisruption)].filter(set,
+                      set).size() <= 1'
+                  - message: the timeout is shorter than the pause, so the step could
+                      never pass
+                    rule: '!has(self.pause) || !has(self.timeout) || duration(self.timeout)
+                      == duration(''10m'') || duration(self.timeout) >= duration(self.pause)'
                 maxItems: 10
                 type: array
                 x-kubernetes-list-map-keys:
@@ -770,13 +834,17 @@ spec:
                   pod stops.
                 items:
                   description: HookStep is one pod, built from a container of the
-                    new revision.
+                    new revision; or a check, a pause or an approval.
                   properties:
                     annotations:
                       additionalProperties:
                         type: string
                       description: Annotations are put on the pod, over those of the
                         app's template.
+                      type: object
+                    approval:
+                      description: Approval makes the step wait for podsteward hooks
+                        approve.
                       type: object
                     args:
                       description: Args replace the container's.
@@ -792,6 +860,12 @@ spec:
                       maximum: 20
                       minimum: 1
                       type: integer
+                    check:
+                      description: Check names a SyntheticCheck of the namespace.
+                        The step is a new run of it.
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                      type: string
                     command:
                       description: Command replaces the container's command and args.
                       items:
@@ -1034,6 +1108,15 @@ spec:
                       - Abort
                       - Ignore
                       type: string
+                    pause:
+                      description: Pause makes the step wait for so long.
+                      maxLength: 32
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a duration from 1s to 720h, such as 90s or
+                          5m
+                        rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$') &&
+                          duration(self) >= duration('1s') && duration(self) <= duration('720h')
                     resources:
                       description: Resources replace the container's.
                       properties:
@@ -1085,7 +1168,8 @@ spec:
                     timeout:
                       default: 10m
                       description: Timeout limits each attempt, from the creation
-                        of its pod.
+                        of its pod. For an approval or a pause, the default of 10m
+                        means none.
                       maxLength: 32
                       type: string
                       x-kubernetes-validations:
@@ -1095,8 +1179,7 @@ spec:
                           duration(self) >= duration('1s') && duration(self) <= duration('720h')
                     volumes:
                       description: Volumes names those of the pod's volumes that the
-                        step mounts. Without the field, it has all the container's
-                        mounts.
+                        step mounts.
                       items:
                         type: string
                       type: array
@@ -1106,8 +1189,21 @@ spec:
                   type: object
                   x-kubernetes-validations:
                   - message: set command, args or image, or the step would run the
-                      app itself
-                    rule: has(self.command) || has(self.args) || has(self.image)
+                      app itself; or set check, pause or approval
+                    rule: has(self.command) || has(self.args) || has(self.image) ||
+                      has(self.check) || has(self.pause) || has(self.approval)
+                  - message: check, pause and approval each take a step of their own,
+                      without the fields for a pod
+                    rule: '[has(self.check), has(self.pause), has(self.approval),
+                      has(self.command) || has(self.args) || has(self.image) || has(self.container)
+                      || has(self.env) || has(self.envFrom) || has(self.volumes) ||
+                      has(self.resources) || has(self.labels) || has(self.annotations)
+                      || has(self.keepContainers) || has(self.onDisruption)].filter(set,
+                      set).size() <= 1'
+                  - message: the timeout is shorter than the pause, so the step could
+                      never pass
+                    rule: '!has(self.pause) || !has(self.timeout) || duration(self.timeout)
+                      == duration(''10m'') || duration(self.timeout) >= duration(self.pause)'
                 maxItems: 10
                 type: array
                 x-kubernetes-list-map-keys:
@@ -1117,8 +1213,17 @@ spec:
                 description: RevertOnPostFailure brings the old revision back when
                   a post step aborts.
                 type: boolean
+              revertWhenStuckFor:
+                description: RevertWhenStuckFor brings the old revision back when
+                  the new pods have had a cause of their own for so long.
+                maxLength: 32
+                type: string
+                x-kubernetes-validations:
+                - message: must be a duration from 1s to 720h, such as 90s or 5m
+                  rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$') && duration(self)
+                    >= duration('1s') && duration(self) <= duration('720h')
               version:
-                description: 'Version says which release the steps are for. A Deployment
+                description: 'Version says which release the steps are for. A workload
                   with podsteward.io/hooks: NAME@VERSION waits for exactly it.'
                 maxLength: 128
                 pattern: ^\S*$

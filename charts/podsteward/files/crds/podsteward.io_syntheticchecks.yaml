@@ -7443,7 +7443,8 @@ spec:
                 description: Active is the run under way.
                 properties:
                   deadline:
-                    description: Deadline is when the run times out.
+                    description: Deadline is when the run times out. A hook's approval
+                      or pause may have none.
                     format: date-time
                     type: string
                   number:
@@ -7483,7 +7484,6 @@ spec:
                     format: date-time
                     type: string
                 required:
-                - deadline
                 - number
                 - pod
                 - startTime

@@ -1,4 +1,4 @@
-package deployment
+package hook
 
 import (
 	"testing"
@@ -22,8 +22,8 @@ func TestWhoseTemplateIsLeftAlone(t *testing.T) {
 		{"kubectl-client-side-apply", metav1.ManagedFieldsOperationUpdate, pods, false},
 		{"scaler", metav1.ManagedFieldsOperationApply, scale, false},
 	} {
-		d := web()
+		var d metav1.ObjectMeta
 		d.ManagedFields = []metav1.ManagedFieldsEntry{{Manager: c.manager, Operation: c.operation, FieldsV1: metav1.NewFieldsV1(c.fields)}}
-		assert.Equal(t, c.declared, declared(d), c.manager)
+		assert.Equal(t, c.declared, Declared(d), c.manager)
 	}
 }

@@ -1,0 +1,98 @@
+package statefulset
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	v1 "github.com/podsteward/podsteward/api/v1"
+	"github.com/podsteward/podsteward/internal/hook"
+)
+
+// Plan is what to write, in this order, so that nothing is done before it is recorded.
+type Plan struct {
+	Labels []Relabelling
+	// Serving is what v1.ServingAnnotation is to be. A change to it makes the controller look again too.
+	Serving string
+	// Replace has the pods to delete, which come back at that revision.
+	Replace []*corev1.Pod
+}
+
+// Relabelling is a change to the v1.ReleasedLabel of a revision.
+type Relabelling struct{ Before, After *appsv1.ControllerRevision }
+
+// label takes an empty value for none.
+func (p *Plan) label(r *revision, value string) {
+	if !r.stored || r.Labels[v1.ReleasedLabel] == value {
+		return
+	}
+	after := r.DeepCopy()
+	metav1.SetMetaDataLabel(&after.ObjectMeta, v1.ReleasedLabel, value)
+	if value == "" {
+		delete(after.Labels, v1.ReleasedLabel)
+	}
+	p.Labels = append(p.Labels, Relabelling{r.ControllerRevision, after})
+}
+
+// Release returns how far the rollout may go. The revisions that are given up lose their pods.
+func (w *Workload) Release(permit hook.Permit, givenUp []string) Plan {
+	plan, serving := Plan{}, w.serving()
+	if hook.NameOf(w) == "" {
+		if w.target != nil && w.target.withdrawn() {
+			plan.label(w.target, "")
+		}
+		return plan
+	}
+	starts := permit.StartNew && w.Facts().Revision != ""
+	if starts {
+		serving = w.target
+	} else {
+		serving = cmp.Or(w.named(permit.Revive), serving)
+	}
+	if serving == nil {
+		return plan
+	}
+	plan.Serving = serving.Name
+	failed := sets.New[string]()
+	for _, r := range w.revisions {
+		label := r.Labels[v1.ReleasedLabel]
+		switch {
+		case r != serving && ((r == w.target && permit.Withdraw) || (r != w.target && slices.Contains(givenUp, r.Name))):
+			label = withdrawn
+		case (r == w.target && starts) || (label == "" && r.served()):
+			label = strconv.FormatInt(r.Revision, 10)
+		}
+		if label == withdrawn && r != serving {
+			failed.Insert(r.Name)
+		}
+		plan.label(r, label)
+	}
+	plan.Replace = w.toReplace(failed, serving == w.target && w.Spec.UpdateStrategy.Type != appsv1.OnDeleteStatefulSetStrategyType)
+	return plan
+}
+
+// toReplace returns the pods of failed revisions that are not ready, which the controller would wait for without end.
+// Unless it is rolling the others itself, they follow one at a time, the last first, while all members are available.
+func (w *Workload) toReplace(failed sets.Set[string], controllerRolls bool) []*corev1.Pod {
+	var stuck, ready []*corev1.Pod
+	for _, pod := range w.pods {
+		switch {
+		case !failed.Has(revisionOf(pod)) || pod.DeletionTimestamp != nil:
+		case !isReady(pod):
+			stuck = append(stuck, pod)
+		case w.isMember(pod):
+			ready = append(ready, pod)
+		}
+	}
+	allAvailable := w.Status.AvailableReplicas == w.replicas() && len(w.pods) == int(w.replicas()) &&
+		!slices.ContainsFunc(w.pods, func(pod *corev1.Pod) bool { return !isReady(pod) })
+	if len(ready) == 0 || controllerRolls || !allAvailable {
+		return stuck
+	}
+	return []*corev1.Pod{slices.MaxFunc(ready, func(a, b *corev1.Pod) int { return cmp.Compare(w.ordinalOf(a), w.ordinalOf(b)) })}
+}

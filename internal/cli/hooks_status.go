@@ -96,16 +96,15 @@ func followHooks(ctx context.Context, d hooked, watch bool, p *progress) (run *v
 		if watch && run.Status.Phase != "" && !hook.Ended(run) {
 			p.say(stateOf(run) + stuck.of(ctx, d, run))
 		}
-		if run.Status.Phase == v1.HookFailed && run == r.Current() && watch {
+		if hook.Ended(run) && run.Status.Phase != v1.HookSucceeded && run == r.Current() && watch {
 			// Whoever may not read the hook is told of the failure.
 			definition, _ := rollouts.ReadHook(ctx, d, r.Workload)
 			if hook.StepChanged(run, definition, r.Workload) {
 				p.say("Waiting for the changed step to run again")
-				return false, nil
 			}
+			return !hook.Resumes(run, definition, r.Workload), nil
 		}
-		asked := hook.Requested(hook.Retry, r.Workload, run) || hook.Requested(hook.Skip, r.Workload, run)
-		return !watch || (hook.Ended(run) && (!asked || run != r.Current())), nil
+		return !watch || hook.Ended(run), nil
 	})
 	return run, err
 }

@@ -55,7 +55,7 @@ func tryAsViewer(t *testing.T, tr trial) ending {
 	viewer := asViewer(ns)
 	ns.Apply(firstRevision)
 	ns.AwaitPods("web", 1, kube.IsReady)
-	for _, manifest := range tr.release(map[bool]int{true: 15, false: 600}[tr.deadline]) {
+	for _, manifest := range tr.release(map[bool]int{true: 30, false: 600}[tr.deadline]) {
 		ns.Apply(manifest)
 	}
 	ended := start(ns, kube.Podsteward, "wait", "deploy/web", "--timeout=3m", viewer)
@@ -173,14 +173,43 @@ func TestWaitTellsANewerRolloutFromAScaling(t *testing.T) {
 
 func TestWaitFailsARolloutThatItsHooksTookBack(t *testing.T) {
 	t.Parallel()
-	r := cluster.NewRollout(t, kube.Rolling, `revertOnPostFailure: true, post: [`+kube.Step("post", "")+`]`)
+	for kind, begin := range kindsOfRollout {
+		t.Run(kind, func(t *testing.T) {
+			t.Parallel()
+			r := begin(t, `version: "1", revertOnPostFailure: true, pre: [{name: settle, pause: 3s}], post: [`+kube.Step("post", "")+`]`)
+			r.DeployPlain("1")
+			r.Apply(doing(r, "fail-post", "true"))
+			waitFor(r.Namespace, r.Web(), asViewer(r.Namespace)).require(t, 1, "step post of fail-post", "settle")
+			r.AwaitServing("1", 2)
+			waitFor(r.Namespace, r.Web()).require(t, 1, "its rollout was reverted")
+			r.Steer("skip")
+			waitFor(r.Namespace, r.Web()).require(t, 0, "its hooks have passed")
+		})
+	}
+}
+
+func TestWaitGivesTheRootOfARolloutThatWasRevertedForBeingStuck(t *testing.T) {
+	t.Parallel()
+	r := cluster.NewStatefulRollout(t, "", guard)
 	r.DeployPlain("1")
-	r.Deploy("fail-post")
-	waitFor(r.Namespace, "deploy/web").require(t, 1, "step post of fail-post")
-	r.AwaitServing("1", 2)
-	waitFor(r.Namespace, "deploy/web").require(t, 1, "its rollout was reverted")
-	r.Steer("skip")
-	waitFor(r.Namespace, "deploy/web").require(t, 0, "its hooks have passed")
+	r.Apply(strings.Replace(doing(r, "2", "true"), "env: [", "envFrom: [{secretRef: {name: absent}}], env: [", 1))
+	waitFor(r.Namespace, r.Web()).require(t, 1, "Root: Secret/absent", "its rollout was reverted")
+}
+
+func TestWaitGivesUpOnEachKindWhosePodsAreRefused(t *testing.T) {
+	t.Parallel()
+	ns := cluster.NewNamespace(t)
+	const absent = "serviceAccountName: absent"
+	endings := map[string]func() ending{}
+	for target, manifest := range map[string]string{
+		"sts/db": workload("StatefulSet", "db", idles, absent), "ds/agent": workload("DaemonSet", "agent", idles, absent), "job/seed": job("seed", "", "Never, "+absent, idles),
+	} {
+		ns.Apply(manifest)
+		endings[target] = start(ns, kube.Podsteward, "wait", target, "--timeout=2m")
+	}
+	for _, ended := range endings {
+		ended().require(t, 1, "ServiceAccountMissing")
+	}
 }
 
 func TestWaitFailsARolloutThatIsAborted(t *testing.T) {

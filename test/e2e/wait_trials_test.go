@@ -33,7 +33,7 @@ type trial struct {
 	then  func(*testing.T, *kube.Namespace)
 	// says has what podsteward wait must print.
 	says []string
-	// deadline marks a fault that cannot be told from a slow start.
+	// deadline marks a trial that is to outlast the progress deadline.
 	deadline bool
 }
 
@@ -82,7 +82,12 @@ func slowTrials() []trial {
 			with:      []string{deployment("db", shell(`sleep 30; `+serve+` -h /etc`)+`, startupProbe: {tcpSocket: {port: 8080}, periodSeconds: 1, failureThreshold: 90}`, ""), service("db", "db", toServer)},
 		},
 		{name: "a node that an autoscaler adds", container: serves, spec: "nodeSelector: {podsteward.test/pool: added}", then: addNode},
-		{name: "a slow pre hook", container: serves, hooks: `pre: [{name: schema, ` + shell(dawdle+"true") + `}]`},
+		{
+			name: "a wait for approval", container: serves, hooks: `pre: [{name: sign-off, approval: {}}]`, deadline: true, after: slowness,
+			then: func(t *testing.T, ns *kube.Namespace) {
+				ns.Run(t, kube.Podsteward, "hooks", "approve", "deploy/web", "--namespace", ns.Name)
+			},
+		},
 	}
 }
 

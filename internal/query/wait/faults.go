@@ -11,7 +11,6 @@ import (
 	"github.com/podsteward/podsteward/internal/diagnose"
 	"github.com/podsteward/podsteward/internal/diagnose/root"
 	"github.com/podsteward/podsteward/internal/diagnose/triage"
-	"github.com/podsteward/podsteward/internal/hook"
 	kubepod "github.com/podsteward/podsteward/internal/kube/pod"
 	"github.com/podsteward/podsteward/internal/kube/workload"
 )
@@ -39,8 +38,7 @@ func podOf(trouble *triage.Trouble) types.UID {
 // suspects returns the pods whose troubles bear on the rollout.
 func (t *tracker) suspects() []*corev1.Pod {
 	r := &t.rollout
-	// A held StatefulSet keeps its old pods on purpose.
-	if r.inOrder && (t.Run == nil || t.Run.Status.Released) && count(r.fresh, isStarting) == 0 {
+	if r.inOrder && count(r.fresh, isStarting) == 0 {
 		return slices.Concat(r.fresh, r.old)
 	}
 	return r.fresh
@@ -50,12 +48,7 @@ func (t *tracker) needsDiagnosis() bool {
 	if t.State != Waiting || t.rollout.hold != "" || !t.goneSince.IsZero() {
 		return false
 	}
-	return t.awaitsCreation() || stepTry(t.Run) != nil || count(t.suspects(), func(pod *corev1.Pod) bool { return isActive(pod) && kubepod.Trim(pod) != nil }) > 0
-}
-
-// awaitsCreation leaves out the pods that hooks hold back.
-func (t *tracker) awaitsCreation() bool {
-	return t.rollout.lacksPods && (t.Run == nil || t.Run.Status.Released || hook.Ended(t.Run) && !hook.Blocks(t.Run))
+	return t.rollout.lacksPods || stepTry(t.Run) != nil || count(t.suspects(), func(pod *corev1.Pod) bool { return isActive(pod) && kubepod.Trim(pod) != nil }) > 0
 }
 
 // concerns reports whether a trouble is this rollout's.
@@ -69,7 +62,7 @@ func (t *tracker) concerns(trouble *triage.Trouble) bool {
 	case t.Reason == HookFailed, t.Reason == Reverted, t.Reason == Aborted:
 		return false
 	case trouble.Subject == nil:
-		return t.awaitsCreation() && (trouble.Ancestors[0].UID == t.uid || trouble.Ancestors[0].UID == t.rollout.maker.GetUID())
+		return t.rollout.lacksPods && (trouble.Ancestors[0].UID == t.uid || trouble.Ancestors[0].UID == t.rollout.maker.GetUID())
 	case try != nil && trouble.Pod == try.Pod:
 		return trouble.Subject.Phase == corev1.PodPending
 	case trouble.Subject.DeletionTimestamp != nil, trouble.Subject.Phase == corev1.PodFailed && t.Target.Kind != workload.Job:

@@ -239,6 +239,9 @@ func (s *scene) diagnose() (d Diagnosis) {
 		s.sets[1].Status.Conditions = []appsv1.ReplicaSetCondition{{Type: appsv1.ReplicaSetReplicaFailure, Status: corev1.ConditionTrue, Reason: event.FailedCreate, Message: s.refusal}}
 		e.Workloads = []triage.Workload{triage.WorkloadOf(workload.ReplicaSet, &s.sets[1])}
 	}
+	if set, is := s.object.(*appsv1.StatefulSet); is {
+		e.Workloads = []triage.Workload{triage.WorkloadOf(workload.StatefulSet, set)}
+	}
 	d.Troubles = e.Troubles()
 	for _, trouble := range d.Troubles {
 		r := &root.Root{Cause: root.Cause(trouble.Cause), Explains: []*triage.Trouble{trouble}}

@@ -6,6 +6,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
+	"github.com/podsteward/podsteward/internal/diagnose/root"
 	"github.com/podsteward/podsteward/internal/hook"
 )
 
@@ -53,12 +54,12 @@ func takenBack(r *hook.Rollout, followed *v1.HookRun) bool {
 func runState(run *v1.HookRun, workload metav1.Object, definition *v1.RolloutHook) hookState {
 	s := hookState{run: run, state: Waiting, message: hook.Condition(run).Message}
 	switch phase := run.Status.Phase; {
-	// A run for the present template is superseded when someone releases that by hand.
 	case phase == v1.HookSucceeded:
 		s.state = Succeeded
+	// A run for the present template is superseded when someone releases that by hand.
 	case phase == v1.HookSuperseded:
 		return hookState{state: Succeeded}
-	case hook.Ended(run) && (hook.StepChanged(run, definition, workload) || hook.Requested(hook.Retry, workload, run) || hook.Requested(hook.Skip, workload, run)):
+	case hook.Resumes(run, definition, workload):
 		s.message, s.atStep = "its hooks are about to go on", true
 	case hook.Ended(run):
 		return failedRun(run, workload)
@@ -92,4 +93,21 @@ func stepTry(run *v1.HookRun) *v1.StepTry {
 		}
 	}
 	return nil
+}
+
+// recordedRoot returns the root for which a rollout was reverted, or nil. Its pods have gone, so only the run has it.
+func recordedRoot(run *v1.HookRun) *root.Root {
+	if run == nil || run.Status.Root == nil {
+		return nil
+	}
+	stored := run.Status.Root
+	r := &root.Root{
+		Cause: root.Cause(stored.Cause), Detail: stored.Detail, Namespace: stored.Namespace, Object: stored.Object, Field: stored.Field,
+		Message: stored.Message, Fix: stored.Fix, Certainty: root.Certainty(stored.Certainty), Evidence: stored.Evidence, Changed: stored.Changed,
+		Affects: []root.Affected{},
+	}
+	for _, a := range stored.Affects {
+		r.Affects = append(r.Affects, root.Affected{Namespace: a.Namespace, Object: a.Object, Pods: int(a.Pods)})
+	}
+	return r
 }

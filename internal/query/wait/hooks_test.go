@@ -3,8 +3,12 @@ package wait
 import (
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	v1 "github.com/podsteward/podsteward/api/v1"
+	"github.com/podsteward/podsteward/internal/diagnose/root"
 	"github.com/podsteward/podsteward/internal/hook"
+	"github.com/podsteward/podsteward/internal/hook/deployment"
 )
 
 func at(phase, stage v1.HookPhase) func(*scene) { return func(s *scene) { s.run(phase, stage) } }
@@ -73,4 +77,15 @@ func TestHooksHaveTheLastWord(t *testing.T) {
 			s.definition = &v1.RolloutHook{ObjectMeta: named("h")}
 		}, "Waiting", "about to go on"},
 	}.tell(t)
+}
+
+func TestARevertForBeingStuckKeepsItsRoot(t *testing.T) {
+	s := newScene(0)
+	reverted(s)
+	s.runs[0].Status.Root = &v1.Root{Cause: "SecretMissing", Object: "Secret/db", Affects: []v1.AffectedWorkload{{Object: "Deployment/web", Pods: 2}}}
+	s.hooks = hook.NewRollout(deployment.New(s.deployment, s.sets), s.runs)
+	tracked := newTracker(web.Targets[0])
+	require.NoError(t, tracked.observe(s.observation, began))
+	answer := (&waiter{trackers: []*tracker{tracked}}).answer(t.Context(), Failed)
+	require.Equal(t, []*root.Root{{Cause: root.SecretMissing, Object: "Secret/db", Affects: []root.Affected{{Object: "Deployment/web", Pods: 2}}}}, answer.Roots)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
@@ -53,7 +54,7 @@ func (w *waiter) read(ctx context.Context, from client.Reader, t *tracker) (o ob
 		}
 	}
 	o = observation{object: object, sets: sets.Items, revisions: revisions.Items, pods: pods.Items}
-	if hook.NameOf(object) == "" || t.Target.Kind != workload.Deployment {
+	if hook.NameOf(object) == "" || !slices.Contains(hook.Kinds, t.Target.Kind) {
 		return o, nil
 	}
 	return w.readHooks(ctx, from, t, o)

@@ -9,7 +9,6 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
@@ -37,14 +36,16 @@ type observation struct {
 
 // A rollout is an observation in terms that fit every kind.
 type rollout struct {
-	// template is nil for a Job, whose queue may change it.
-	template *corev1.PodTemplateSpec
+	// template is a fingerprint that a restart leaves as it is. It is empty for a Job, whose queue may change its template.
+	template string
 	revision string
 	// maker is the controller of the new pods, or nil if there is none yet.
 	maker metav1.Object
 	// fresh and old are the workload's pods, of its present template and of others.
 	fresh, old     []*corev1.Pod
 	desired, ready int32
+	// unseen means that its controller has not reported on the present spec.
+	unseen bool
 	// complete is the word of the workload's status, which may lag behind its pods.
 	complete bool
 	// lacksPods means that the maker has fewer than it wants.
@@ -72,20 +73,23 @@ func rolloutOf(o observation) rollout {
 	return r
 }
 
-// unobserved is for a workload whose status still tells of its last spec.
-func unobserved(template *corev1.PodTemplateSpec, desired int32) rollout {
-	return rollout{template: template, desired: desired, hold: "its controller has not seen the change yet"}
+// unobserved is for a workload whose status still tells of its last spec, so no pod is known to be new. A StatefulSet's
+// stays so for as long as its pods are refused.
+func (r *rollout) unobserved(o observation) rollout {
+	r.sort(o.pods, func(pod *corev1.Pod) bool { return metav1.IsControlledBy(pod, o.object) }, func(*corev1.Pod) bool { return false })
+	r.unseen, r.lacksPods = true, r.maker != nil
+	return *r
 }
 
 func ofDeployment(d *appsv1.Deployment, o observation) rollout {
-	r := rollout{template: &d.Spec.Template, desired: ptr.Deref(d.Spec.Replicas, 1)}
+	r := rollout{template: hook.Base(&d.Spec.Template), desired: ptr.Deref(d.Spec.Replicas, 1)}
 	w := deployment.New(d, o.sets)
 	// The controller does not count a change as seen until it has made the ReplicaSet.
 	if c := progressOf(d); c.Reason == "ReplicaSetCreateError" && w.Target == nil {
 		r.hold = c.Message
 		return r
 	} else if d.Status.ObservedGeneration < d.Generation {
-		return unobserved(r.template, r.desired)
+		return r.unobserved(o)
 	}
 	r.sort(o.pods, func(pod *corev1.Pod) bool {
 		return slices.ContainsFunc(w.Sets, func(set *appsv1.ReplicaSet) bool { return metav1.IsControlledBy(pod, set) })
@@ -103,9 +107,9 @@ func ofDeployment(d *appsv1.Deployment, o observation) rollout {
 
 func ofStatefulSet(s *appsv1.StatefulSet, o observation) rollout {
 	replicas, status := ptr.Deref(s.Spec.Replicas, 1), &s.Status
-	r := rollout{template: &s.Spec.Template, maker: s, desired: replicas}
+	r := rollout{template: hook.Base(&s.Spec.Template), maker: s, desired: replicas}
 	if status.ObservedGeneration < s.Generation {
-		return unobserved(r.template, r.desired)
+		return r.unobserved(o)
 	}
 	r.sortByHash(o, status.UpdateRevision)
 	if at := slices.IndexFunc(o.revisions, func(stored appsv1.ControllerRevision) bool { return stored.Name == status.UpdateRevision }); at >= 0 {
@@ -116,7 +120,8 @@ func ofStatefulSet(s *appsv1.StatefulSet, o observation) rollout {
 	if strategy.Type == appsv1.OnDeleteStatefulSetStrategyType {
 		stay, r.remark = old, untilDeleted(old)
 	} else {
-		r.inOrder = s.Spec.PodManagementPolicy != appsv1.ParallelPodManagement
+		// With hooks, the operator holds old pods on purpose, and replaces one that is stuck.
+		r.inOrder = s.Spec.PodManagementPolicy != appsv1.ParallelPodManagement && o.hooks == nil
 		partition := ptr.Deref(ptr.Deref(strategy.RollingUpdate, appsv1.RollingUpdateStatefulSetStrategy{}).Partition, 0)
 		first := ptr.Deref(s.Spec.Ordinals, appsv1.StatefulSetOrdinals{}).Start
 		stay = count(r.old, func(pod *corev1.Pod) bool { return isActive(pod) && ordinalOf(pod) < int(first+partition) })
@@ -136,9 +141,9 @@ func ordinalOf(pod *corev1.Pod) int {
 
 func ofDaemonSet(d *appsv1.DaemonSet, o observation) rollout {
 	status := &d.Status
-	r := rollout{template: &d.Spec.Template, maker: d, desired: status.DesiredNumberScheduled}
+	r := rollout{template: hook.Base(&d.Spec.Template), maker: d, desired: status.DesiredNumberScheduled}
 	if status.ObservedGeneration < d.Generation {
-		return unobserved(r.template, r.desired)
+		return r.unobserved(o)
 	}
 	// A rollback gives the revision that it returns to the highest number.
 	var newest appsv1.ControllerRevision
@@ -227,13 +232,3 @@ func isReady(pod *corev1.Pod) bool {
 }
 
 func isStarting(pod *corev1.Pod) bool { return isActive(pod) && !isReady(pod) }
-
-// sameTemplate allows for a restart, which rolls out what was deployed once more.
-func sameTemplate(a, b *corev1.PodTemplateSpec) bool {
-	a, b = a.DeepCopy(), b.DeepCopy()
-	for _, key := range []string{"kubectl.kubernetes.io/restartedAt", v1.RolloutAnnotation} {
-		delete(a.Annotations, key)
-		delete(b.Annotations, key)
-	}
-	return equality.Semantic.DeepEqual(a, b)
-}

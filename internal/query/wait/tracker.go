@@ -14,6 +14,7 @@ import (
 	"github.com/podsteward/podsteward/internal/diagnose"
 	"github.com/podsteward/podsteward/internal/diagnose/root"
 	"github.com/podsteward/podsteward/internal/diagnose/triage"
+	"github.com/podsteward/podsteward/internal/hook"
 	"github.com/podsteward/podsteward/internal/kube/text"
 	"github.com/podsteward/podsteward/internal/kube/workload"
 )
@@ -24,7 +25,7 @@ type tracker struct {
 	// The first look settles which rollout is meant.
 	began    time.Time
 	uid      types.UID
-	template *corev1.PodTemplateSpec
+	template string
 
 	rollout rollout
 	// progress is the first part of the message, and told is the trouble in the second.
@@ -39,6 +40,8 @@ type tracker struct {
 	faults  map[fault]time.Time
 	// roots are those of its troubles, when they were last asked for.
 	roots []*root.Root
+	// recorded means that they are the HookRun's.
+	recorded bool
 	// explained counts a Job's restarts at that time.
 	explained int32
 }
@@ -70,7 +73,7 @@ func (t *tracker) observe(o observation, now time.Time) error {
 	if hooks.atStep {
 		t.atStep = now
 	}
-	overtaken := r.template != nil && !sameTemplate(t.template, r.template)
+	overtaken := r.template != t.template
 	if !overtaken {
 		t.Revision, t.Desired, t.Ready = r.revision, r.desired, r.ready
 	}
@@ -81,6 +84,9 @@ func (t *tracker) observe(o observation, now time.Time) error {
 	case hooks.state == Failed:
 		t.Revision = t.Run.Status.Revision
 		t.fail(hooks.reason, hooks.message)
+		if recorded := recordedRoot(t.Run); recorded != nil {
+			t.Troubles, t.roots, t.recorded = nil, []*root.Root{recorded}, true
+		}
 	case overtaken:
 		t.fail(Overtaken, "its pod template was changed before the rollout had ended")
 	case r.failure != "":
@@ -93,6 +99,8 @@ func (t *tracker) observe(o observation, now time.Time) error {
 		t.wait(r.hold)
 	case hooks.state == Waiting && hooks.message != "":
 		t.wait(hooks.message)
+	case r.unseen:
+		t.wait("its controller has not reported on the change yet")
 	case isJob:
 		t.wait(jobProgress(r))
 	case t.pastDeadline(o.object, now):
@@ -101,7 +109,8 @@ func (t *tracker) observe(o observation, now time.Time) error {
 		t.wait(podProgress(r))
 	case !steady:
 		t.wait(podProgress(r) + "; making sure that they stay up")
-	case hooks.state == Waiting:
+	// Where the strategy keeps old pods, a run does not end even if it has no step left.
+	case hooks.state == Waiting && (r.remark == "" || hook.Step(t.Run) != nil):
 		t.wait(podProgress(r) + "; its hooks have not ended")
 	default:
 		t.succeed(rolledOut(r, t.Run))

@@ -9,6 +9,7 @@ import (
 
 	v1 "github.com/podsteward/podsteward/api/v1"
 	"github.com/podsteward/podsteward/internal/diagnose/root"
+	"github.com/podsteward/podsteward/internal/kube/event"
 )
 
 func TestADeploymentIsFollowedToItsEnd(t *testing.T) {
@@ -88,7 +89,12 @@ func TestAStatefulSetOrDaemonSetIsFollowedAsFarAsItsStrategyGoes(t *testing.T) {
 		"all members are new":    {func(s *scene) { s.statefulSet("2", "2") }, "Succeeded at 0", "2 pods"},
 		"one is old":             {func(s *scene) { s.statefulSet("1", "2") }, "Waiting", "1 of 2 new pods ready, 1 old"},
 		"one is not available":   {func(s *scene) { s.statefulSet("2", "2").Status.AvailableReplicas = 1 }, "Waiting", ""},
-		"the change is not seen": {func(s *scene) { s.statefulSet("2", "2").Generation++ }, "Waiting", "has not seen the change"},
+		"the change is not seen": {func(s *scene) { s.statefulSet("2", "2").Generation++ }, "Waiting", "has not reported on the change"},
+		"its pods are refused": {func(s *scene) {
+			set := s.statefulSet("1", "1")
+			set.Generation, set.Status.ReadyReplicas, s.pods = 2, 1, s.pods[:1]
+			s.event(s.at+1, event.FailedCreate, "exceeded quota: team")
+		}, "PodsFail at 30", "exceeded quota"},
 		"a partition is reached": {func(s *scene) { partition(s.statefulSet("1", "2"), 1) }, "Succeeded at 0", "partition 1 keeps 1 old pod"},
 		"a partition is ahead":   {func(s *scene) { partition(s.statefulSet("1", "1"), 1) }, "Waiting", "0 of 1 new pod"},
 		"a partition keeps all":  {func(s *scene) { partition(s.statefulSet("1", "1"), 5) }, "Succeeded at 0", "keeps 2 old pods"},

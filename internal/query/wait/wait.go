@@ -241,7 +241,7 @@ func (w *waiter) answer(ctx context.Context, result State) Answer {
 	defer cancel()
 	matters := func(t *tracker) bool { return t.State == Failed || (t.State == Waiting && result == TimedOut) }
 	unexplained := func(t *tracker) bool {
-		return matters(t) && !slices.Contains([]Reason{PodsFail, Overtaken, Deleted}, t.Reason)
+		return matters(t) && !t.recorded && !slices.Contains([]Reason{PodsFail, Overtaken, Deleted}, t.Reason)
 	}
 	for _, group := range w.byNamespace(unexplained) {
 		d, err := w.Diagnose(ctx, w.inquiry(group, true))

@@ -84,14 +84,16 @@ func TestChaos(t *testing.T) {
 	cluster.Run(t, "kubectl", "apply", "--filename=testdata/presets.yaml")
 	cluster.Run(t, "kubectl", "wait", "podpresets,clusterpodpresets", "--all", "--namespace", namespace, "--for=condition=Ready", "--timeout=2m")
 	cluster.Run(t, "helm", "install", "stage", "testdata/stage", "--namespace", namespace)
-	d := &deployer{observer: o}
+	d := &deployer{observer: o, manifest: releaseManifest}
 	d.deploy(t, "0")
+	p := newPipeline(t, o)
 	settle(t, o)
 	before := measure(t)
 	failOnce(t)
 	d.deploy(t, "fails-in-post-0")
+	p.begin(t.Context(), "crashes-0")
 
-	stopLoad := startLoad(t, o, d)
+	stopLoad := startLoad(t, o, d, p)
 	counts := injectFaults(t)
 	stopLoad()
 
@@ -99,6 +101,7 @@ func TestChaos(t *testing.T) {
 	d.finish(t)
 	d.deploy(t, "last")
 	endWell(t)
+	p.finish(t)
 	counts["halts lifted"] = settle(t, o)
 	t.Logf("converged in %s", time.Since(ended).Round(time.Second))
 	awaitFootprint(t, before)
@@ -126,7 +129,7 @@ func TestChaos(t *testing.T) {
 	}
 	for _, name := range []string{
 		"ready pods repaired", "required pods refused", "hook steps failed", "pods that waited for a pre hook", "reports acknowledged", "finished pods removed",
-		"manifests applied", "reverts that ended on the good revision",
+		"manifests applied", "reverts that ended on the good revision", "approvals recorded", "stuck rollouts reverted", "verdicts of wait",
 	} {
 		assert.NotZero(t, counts[name], "the run shows nothing of: %s", name)
 	}

@@ -2,7 +2,6 @@ package chaos
 
 import (
 	"context"
-	_ "embed"
 	"math/rand/v2"
 	"strconv"
 	"strings"
@@ -28,14 +27,14 @@ const applied = "applied"
 
 // A deployer applies its release on the server again and again, as a GitOps tool that heals drift does.
 type deployer struct {
-	observer *observer.Observer
-	release  string
+	observer          *observer.Observer
+	manifest, release string
 	// lingered counts the turns since the release's rollout ended.
 	lingered int
 }
 
 func (d *deployer) apply(ctx context.Context) error {
-	for document := range strings.SplitSeq(strings.ReplaceAll(releaseManifest, "$RELEASE", d.release), "---\n") {
+	for document := range strings.SplitSeq(strings.ReplaceAll(d.manifest, "$RELEASE", d.release), "---\n") {
 		object := &unstructured.Unstructured{}
 		if err := yaml.Unmarshal([]byte(document), object); err != nil {
 			return err

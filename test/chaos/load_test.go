@@ -35,7 +35,7 @@ func failOnce(t *testing.T) {
 }
 
 // startLoad does what users do. What fails while the API server is down is not tried again.
-func startLoad(t *testing.T, o *observer.Observer, d *deployer) (stop func()) {
+func startLoad(t *testing.T, o *observer.Observer, d *deployer, p *pipeline) (stop func()) {
 	ctx, cancel := context.WithCancel(t.Context())
 	var wg sync.WaitGroup
 	actors := 0
@@ -63,6 +63,7 @@ func startLoad(t *testing.T, o *observer.Observer, d *deployer) (stop func()) {
 	every(10, 20, func(*rand.Rand, int) { _ = cluster.Create(request, job()) })
 	every(0.2, 0.6, func(r *rand.Rand, _ int) { knock(request, o, []string{"strict", "needy", "plain"}[r.IntN(3)]) })
 	every(0.1, 1.5, func(r *rand.Rand, turn int) { d.turn(request, r, turn) })
+	every(0.5, 1.5, func(r *rand.Rand, turn int) { p.turn(request, r, turn) })
 	stop = func() { cancel(); wg.Wait() }
 	t.Cleanup(stop)
 	return stop

@@ -42,8 +42,8 @@ func (o *Observer) judgeRuns(c *check) {
 		for _, text := range r.Errors {
 			o.recorded[text] = true
 		}
-		// The newest comes first. One that was interrupted is repeated at once.
-		if i > 0 && r.Reason != "Interrupted" && c.Status.Runs[i-1].StartTime.Sub(r.StartTime.Time) < c.Spec.Interval.Duration {
+		// The newest comes first. One that was interrupted is repeated at once, and a hook's step asks for one at any time.
+		if i > 0 && r.Reason != "Interrupted" && c.Annotations["podsteward.io/run-request"] == "" && c.Status.Runs[i-1].StartTime.Sub(r.StartTime.Time) < c.Spec.Interval.Duration {
 			o.violate("run", "the check "+c.Name+" ran again within the interval of run "+strconv.Itoa(r.Number))
 		}
 	}

@@ -1,6 +1,8 @@
 package observer
 
 import (
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
@@ -9,11 +11,24 @@ const deploymentLabel = "podsteward.io/deployment"
 
 type hookRun struct {
 	metav1.ObjectMeta `json:"metadata"`
-	Spec              struct{ Deployment, Previous string }
+	Spec              struct{ Deployment, StatefulSet, Previous string }
 	Status            struct {
 		Phase, ReplicaSet                       string
 		Released, Reverted, RevertOnPostFailure bool
+		Steps                                   []struct{ Tries []attempt }
 	}
+}
+
+type attempt struct {
+	ApprovalID, ApprovedBy string
+	EndTime                *metav1.Time
+}
+
+func (run *hookRun) approvals() (found []attempt) {
+	for _, step := range run.Status.Steps {
+		found = append(found, step.Tries...)
+	}
+	return slices.DeleteFunc(found, func(try attempt) bool { return try.ApprovalID == "" })
 }
 
 // A step is one of one revision. Each template must have a VERSION that no other has had, each step its name in STEP,
@@ -28,8 +43,15 @@ func stepOf(pod *corev1.Pod, deployment, name string) step {
 	return step{deployment, revisionOf(pod), name}
 }
 
+func workloadLabel(pod *corev1.Pod) string {
+	if pod.Labels[statefulSetLabel] != "" {
+		return statefulSetLabel
+	}
+	return deploymentLabel
+}
+
 func hookStep(pod *corev1.Pod) step {
-	return stepOf(pod, pod.Labels[deploymentLabel], variable(pod, "STEP"))
+	return stepOf(pod, pod.Labels[workloadLabel(pod)], variable(pod, "STEP"))
 }
 
 func (o *Observer) judgeHooks(pod *corev1.Pod) {
@@ -39,10 +61,12 @@ func (o *Observer) judgeHooks(pod *corev1.Pod) {
 		if _, ran := o.steps[hookStep(pod)]; ran {
 			o.violate("step", "pod "+pod.Name+" runs a step of revision "+hookStep(pod).revision+" for the second time")
 		}
-		if other := o.atWork(pod, deploymentLabel); other != nil {
+		if other := o.atWork(pod, workloadLabel(pod)); other != nil {
 			o.violate("step", "pod "+pod.Name+" was created before "+other.Name+" had ended")
 		}
 		o.steps[hookStep(pod)] = false
+	case isMember(pod):
+		o.judgeMember(pod)
 	case o.objects[owner.UID] != nil && o.objects[owner.UID].GetAnnotations()["podsteward.io/hooks"] != "":
 		o.counts["pods that waited for a pre hook"]++
 		if pre := stepOf(pod, controller(o.objects[owner.UID]).Name, "pre"); !o.steps[pre] && o.cleared[owner.Name] != variable(pod, "VERSION") {

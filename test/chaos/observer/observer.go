@@ -41,8 +41,11 @@ type Observer struct {
 	passedPre map[types.UID]string
 	cleared   map[string]string
 	// reverts goes by the name of the ReplicaSet that failed.
-	reverts  map[string]*revert
-	checkers map[string]bool
+	reverts map[string]*revert
+	// releases goes by VERSION, and approvers by the ID that each has approved.
+	releases  map[string]*release
+	approvers map[string]string
+	checkers  map[string]bool
 	// These have the text of each report.
 	acknowledged, recorded map[string]bool
 }
@@ -55,7 +58,7 @@ func New(covered, exempt string) *Observer {
 	return &Observer{
 		covered: covered, exempt: exempt, objects: map[types.UID]metav1.Object{}, counts: map[string]int{},
 		departures: map[types.UID]departure{}, steps: map[step]bool{}, failed: map[step]bool{}, checkers: map[string]bool{},
-		passedPre: map[types.UID]string{}, cleared: map[string]string{}, reverts: map[string]*revert{},
+		passedPre: map[types.UID]string{}, cleared: map[string]string{}, reverts: map[string]*revert{}, releases: map[string]*release{}, approvers: map[string]string{},
 		acknowledged: map[string]bool{}, recorded: map[string]bool{},
 	}
 }
@@ -103,6 +106,9 @@ func (o *Observer) see(before, after metav1.Object) {
 	case *hookRun:
 		o.noteRun(object)
 		o.noteRevert(object)
+		o.judgeMembersRun(object)
+	case *appsv1.StatefulSet:
+		o.noteApproval(object)
 	}
 	o.objects[after.GetUID()] = after
 	if was, changed := before.(*appsv1.ReplicaSet); changed {

@@ -30,6 +30,7 @@ type history struct {
 var typeOf = map[string]string{
 	"pods": "apiVersion: v1, kind: Pod", "replicasets": "apiVersion: apps/v1, kind: ReplicaSet", "poddisruptionbudgets": "apiVersion: policy/v1, kind: PodDisruptionBudget",
 	"podpresets": "kind: PodPreset", "syntheticchecks": "kind: SyntheticCheck", "hookruns": "kind: HookRun", "deployments": "apiVersion: apps/v1, kind: Deployment",
+	"statefulsets": "apiVersion: apps/v1, kind: StatefulSet",
 }
 
 func (h *history) write(resource, name string, value []byte) {
@@ -116,6 +117,17 @@ func (h *history) restart(runRollsOut string) {
 		"spec: {containers: [{env: [{name: VERSION, value: v2}]}]}")
 }
 
+// release has the pre step of a version of the members pass, and one user approve what its run records for another.
+func (h *history) release(version, approver, recorded, status string) {
+	h.pod("pre", "HookRun/run", "podsteward.io/statefulset: members", "{name: VERSION, value: "+version+"}, {name: STEP, value: pre}", passed)
+	h.put("statefulsets", "members", "labels: {podsteward.io/approval: id}, annotations: {podsteward.io/approver: "+approver+"}", "spec: {replicas: 0}")
+	h.put("hookruns", "run", "", "spec: {statefulSet: members}, status: {steps: [{tries: [{approvalID: id, approvedBy: '"+recorded+"'}]}], "+status+"}")
+}
+
+func (h *history) member(version string) {
+	h.pod("members-0", "StatefulSet/members", "", "{name: VERSION, value: "+version+"}", "")
+}
+
 func newHistory(t *testing.T) *history {
 	h := &history{Observer: New("covered", "exempt"), t: t, namespace: "covered", stored: map[string][]byte{}}
 	h.put("podpresets", "web", "", "spec: {selector: {matchLabels: {app: web}}, env: ["+hasA+"]}")
@@ -146,12 +158,23 @@ func TestEachInvariantCanBeViolated(t *testing.T) {
 		"a required preset is missed":          {"required", func(h *history) { h.pod("a", "", "app: strict", "", "") }},
 		"a pod that requires one waits":        {"", func(h *history) { refuse(h, "strict", "calling podsteward"); refuse(h, "web", "no API server") }},
 		"another pod is refused":               {"refusal", func(h *history) { refuse(h, "web", "calling podsteward") }},
-		"a revision follows its hook":          {"", func(h *history) { h.hook("pre", ""); h.hook("pre", passed); shop(h) }},
-		"a revision overtakes its hook":        {"hold", func(h *history) { h.hook("pre", ""); shop(h); h.hook("pre", passed) }},
-		"a revision follows a failure":         {"hold", func(h *history) { h.hook("pre", failed); shop(h) }},
-		"a restart carries a run on":           {"", func(h *history) { h.restart("shop-2") }},
-		"a restart after a run has no hook":    {"hold", func(h *history) { h.restart("shop-1") }},
-		"a revert lasts":                       {"", func(h *history) { h.revert(); h.deploy("bad"); h.scale("bad", 0, 0); h.Overdue("app") }},
+		"a member follows its approval":        {"", func(h *history) { h.release("v2", "a", "a", ""); h.member("v2"); h.Waited("v2", 0, "") }},
+		"a member overtakes its hook":          {"hold", func(h *history) { h.member("v2") }},
+		"a member overtakes its approval":      {"approval", func(h *history) { h.release("v2", "a", "", ""); h.member("v2") }},
+		"another approver is recorded":         {"approval", func(h *history) { h.release("v2", "a", "b", "") }},
+		"good members are reverted":            {"revert", func(h *history) { h.release("v2", "a", "a", "reverted: true") }},
+		"a member comes back reverted": {"revert", func(h *history) {
+			h.release("crashes", "a", "a", "phase: Failed, reverted: true")
+			h.MembersSettled("crashes")
+			h.member("crashes")
+		}},
+		"wait passes a crash":               {"verdict", func(h *history) { h.Waited("crashes", 0, "") }},
+		"a revision follows its hook":       {"", func(h *history) { h.hook("pre", ""); h.hook("pre", passed); shop(h) }},
+		"a revision overtakes its hook":     {"hold", func(h *history) { h.hook("pre", ""); shop(h); h.hook("pre", passed) }},
+		"a revision follows a failure":      {"hold", func(h *history) { h.hook("pre", failed); shop(h) }},
+		"a restart carries a run on":        {"", func(h *history) { h.restart("shop-2") }},
+		"a restart after a run has no hook": {"hold", func(h *history) { h.restart("shop-1") }},
+		"a revert lasts":                    {"", func(h *history) { h.revert(); h.deploy("bad"); h.scale("bad", 0, 0); h.Overdue("app") }},
 		"a release follows a revert": {"", func(h *history) {
 			h.revert()
 			h.deploy("next")

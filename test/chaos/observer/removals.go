@@ -30,6 +30,8 @@ func (o *Observer) judgeDeparture(pod *corev1.Pod) departure {
 		return departure{kind: "checker and hook pods removed"}
 	case owner == "Job" && finished(pod):
 		return departure{kind: "finished pods removed"}
+	case isMember(pod) && o.releaseOf(variable(pod, "VERSION")).reverted:
+		return departure{kind: "members replaced in a revert"}
 	case o.current(pod):
 		return object("removal", "it is current")
 	case !ready(pod):

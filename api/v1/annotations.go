@@ -42,4 +42,6 @@ const (
 
 	// ServingAnnotation is written on a StatefulSet with hooks. It names the ControllerRevision that its pods may have.
 	ServingAnnotation = "podsteward.io/serving"
+	// NudgedAnnotation is written there too, with the time, to make its controller try a missing pod again during a hold.
+	NudgedAnnotation = "podsteward.io/nudged"
 )

@@ -59,7 +59,7 @@ checks:
   deployment: {enabled: false, interval: 10m, timeout: 5m}
   daemonset: {enabled: false, interval: 15m, timeout: 5m}
 
-# Hooks around the rollouts of Deployments. See docs/hooks.md.
+# Hooks around the rollouts of Deployments and StatefulSets. See docs/hooks.md.
 hooks:
   # With false, no rollout is held.
   enabled: true

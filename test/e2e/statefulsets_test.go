@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -125,6 +126,38 @@ func TestAnAbortReplacesTheMemberThatIsStuck(t *testing.T) {
 	r.Steer("abort")
 	r.AwaitServing("1", 2)
 	require.Len(t, r.PodsSeen("1", "app"), 3)
+}
+
+func TestHelmLearnsOfAStatefulSetsFailureAndGoesOnWithoutForce(t *testing.T) {
+	t.Parallel()
+	r, chart := cluster.NewStatefulRollout(t, "", ""), t.TempDir()
+	const version = "{{ .Values.version }}"
+	require.NoError(t, os.Mkdir(filepath.Join(chart, "templates"), 0o700))
+	for name, content := range map[string]string{
+		"Chart.yaml":          "{apiVersion: v2, name: web, version: 1.0.0}",
+		"templates/web.yaml":  r.Deployment(version, v1.HooksAnnotation+`: "h@`+version+`"`),
+		"templates/hook.yaml": kube.Manifest("RolloutHook", "h", kube.AllStages+`, revertOnPostFailure: true, version: "`+version+`"`),
+	} {
+		require.NoError(t, os.WriteFile(filepath.Join(chart, name), []byte("# YAML\n"+strings.ReplaceAll(content, "\t", " ")), 0o600))
+	}
+	helm := func(args ...string) error {
+		_, err := r.Try("helm", append(args, "--namespace", r.Name, "--wait", "--timeout=3m")...)
+		return err
+	}
+	upgrade := func(version string, flags ...string) error {
+		return helm(append([]string{"upgrade", "--install", "web", chart, "--set-string", "version=" + version}, flags...)...)
+	}
+	require.NoError(t, upgrade("1"))
+	for _, failing := range [][]string{{"fail-pre", "--rollback-on-failure"}, {"fail-post"}} {
+		err := upgrade(failing[0], failing[1:]...)
+		require.ErrorContains(t, err, "hook "+strings.TrimPrefix(failing[0], "fail-")+" failed")
+		require.NotContains(t, err.Error(), "deadline exceeded")
+		r.AwaitServing("1", 2)
+	}
+	require.NoError(t, helm("rollback", "web", "1"))
+	require.NoError(t, upgrade("2"))
+	r.AwaitServing("2", 2)
+	require.Len(t, r.PodsSeen("1", "pre"), 1)
 }
 
 func TestWithoutTheOperatorAStatefulSetReplacesItsPodsAndHoldsItsRollout(t *testing.T) {

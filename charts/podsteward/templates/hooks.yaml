@@ -16,8 +16,8 @@ rules:
   - {apiGroups: [apps], resources: [deployments, statefulsets], verbs: [patch]}
   # To ask for the run of a step's check.
   - {apiGroups: [podsteward.io], resources: [syntheticchecks], verbs: [get, patch]}
-  # To start the progress deadline of a rollout that is held.
-  - {apiGroups: [apps], resources: [deployments/status], verbs: [patch]}
+  # To start the progress deadline of a rollout that is held, and to tell Helm that one has failed.
+  - {apiGroups: [apps], resources: [deployments/status, statefulsets/status], verbs: [patch]}
   # To send a step's pod to the node that has its volume.
   - {apiGroups: [""], resources: [persistentvolumeclaims], verbs: [get]}
   - {apiGroups: [""], resources: [pods], verbs: [create, delete]}

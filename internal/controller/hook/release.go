@@ -107,5 +107,22 @@ func (p *pass) releaseStatefulSet(ctx context.Context, s *statefulset.Workload) 
 			return err
 		}
 	}
-	return nil
+	if next := s.Progress(p.Choice.Run, p.Clock.Now()); next != nil {
+		return p.Publisher.Replace(ctx, s.StatefulSet, next)
+	}
+	return p.nudge(ctx, s)
+}
+
+func (p *pass) nudge(ctx context.Context, s *statefulset.Workload) error {
+	at, needed := s.NextNudge()
+	if !needed {
+		return nil
+	}
+	if at.After(p.Now) {
+		p.RequeueAt(at)
+		return nil
+	}
+	next := s.DeepCopy()
+	metav1.SetMetaDataAnnotation(&next.ObjectMeta, v1.NudgedAnnotation, p.Now.UTC().Format(time.RFC3339))
+	return rollouts.Change(ctx, p.Client, s.StatefulSet, next)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -95,4 +96,16 @@ func (w *Workload) toReplace(failed sets.Set[string], controllerRolls bool) []*c
 		return stuck
 	}
 	return []*corev1.Pod{slices.MaxFunc(ready, func(a, b *corev1.Pod) int { return cmp.Compare(w.ordinalOf(a), w.ordinalOf(b)) })}
+}
+
+// nudgeEvery is how often the controller is made to try a missing member again.
+const nudgeEvery = 10 * time.Second
+
+// NextNudge returns when to make the controller look again, if a held StatefulSet lacks a member for no reason that
+// shows. Each refusal in a hold doubles the controller's pause, up to a quarter of an hour, so a creation that the
+// operator was not there for would not be repeated for that long.
+func (w *Workload) NextNudge() (at time.Time, needed bool) {
+	waits := slices.ContainsFunc(w.pods, func(pod *corev1.Pod) bool { return !isReady(pod) })
+	last, _ := time.Parse(time.RFC3339, w.Annotations[v1.NudgedAnnotation]) // There may have been none.
+	return last.Add(nudgeEvery), hook.NameOf(w) != "" && w.held() && w.serving() != nil && len(w.pods) < int(w.replicas()) && !waits
 }

@@ -3,6 +3,7 @@ package statefulset
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	appsv1 "k8s.io/api/apps/v1"
@@ -46,5 +47,17 @@ func TestRelease(t *testing.T) {
 			got = append(got, pod.Name)
 		}
 		assert.Equal(t, c.want, strings.TrimSpace(strings.Join(got, " ")), name)
+	}
+}
+
+func TestTheControllerIsNudgedOnlyForAMemberThatAHoldMayKeepAway(t *testing.T) {
+	for w, want := range map[*world]bool{
+		newWorld("a=1 b", "a", "a a"): true, newWorld("a=1 b", "a", "a a a"): false, newWorld("a=1 b", "a", "a a!"): false,
+		newWorld("a=1 b=2", "b", "a a"): false, newWorld("a", "", ""): false,
+	} {
+		w.set.Annotations[v1.NudgedAnnotation] = "2027-01-01T12:00:00Z"
+		at, needed := w.read().NextNudge()
+		assert.Equal(t, want, needed, w.pods)
+		assert.Equal(t, "12:00:10", at.Format(time.TimeOnly))
 	}
 }

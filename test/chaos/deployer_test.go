@@ -2,6 +2,7 @@ package chaos
 
 import (
 	"context"
+	_ "embed"
 	"math/rand/v2"
 	"strconv"
 	"strings"

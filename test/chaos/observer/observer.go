@@ -123,7 +123,7 @@ func decode(resource string, value []byte) (object metav1.Object, err error) {
 		return nil, nil
 	}
 	switch resource {
-	case "pods", "events", "replicasets", "deployments", "statefulsets", "jobs", "poddisruptionbudgets":
+	case "pods", "events", "replicasets", "deployments", "statefulsets", "controllerrevisions", "jobs", "poddisruptionbudgets":
 		decoded, _, err := scheme.Codecs.UniversalDeserializer().Decode(value, nil, nil)
 		object, _ = decoded.(metav1.Object)
 		return object, err

@@ -117,10 +117,10 @@ func (h *history) restart(runRollsOut string) {
 		"spec: {containers: [{env: [{name: VERSION, value: v2}]}]}")
 }
 
-// release has the pre step of a version of the members pass, and one user approve what its run records for another.
-func (h *history) release(version, approver, recorded, status string) {
+// release has the pre step of a version of the members pass, and the user a approve it, whatever its run records.
+func (h *history) release(version, recorded, status string) {
 	h.pod("pre", "HookRun/run", "podsteward.io/statefulset: members", "{name: VERSION, value: "+version+"}, {name: STEP, value: pre}", passed)
-	h.put("statefulsets", "members", "labels: {podsteward.io/approval: id}, annotations: {podsteward.io/approver: "+approver+"}", "spec: {replicas: 0}")
+	h.put("statefulsets", "members", "labels: {podsteward.io/approval: id}, annotations: {podsteward.io/approver: a}", "spec: {replicas: 0}")
 	h.put("hookruns", "run", "", "spec: {statefulSet: members}, status: {steps: [{tries: [{approvalID: id, approvedBy: '"+recorded+"'}]}], "+status+"}")
 }
 
@@ -158,13 +158,13 @@ func TestEachInvariantCanBeViolated(t *testing.T) {
 		"a required preset is missed":          {"required", func(h *history) { h.pod("a", "", "app: strict", "", "") }},
 		"a pod that requires one waits":        {"", func(h *history) { refuse(h, "strict", "calling podsteward"); refuse(h, "web", "no API server") }},
 		"another pod is refused":               {"refusal", func(h *history) { refuse(h, "web", "calling podsteward") }},
-		"a member follows its approval":        {"", func(h *history) { h.release("v2", "a", "a", ""); h.member("v2"); h.Waited("v2", 0, "") }},
+		"a member follows its approval":        {"", func(h *history) { h.release("v2", "a", ""); h.member("v2"); h.Waited("v2", 0, "") }},
 		"a member overtakes its hook":          {"hold", func(h *history) { h.member("v2") }},
-		"a member overtakes its approval":      {"approval", func(h *history) { h.release("v2", "a", "", ""); h.member("v2") }},
-		"another approver is recorded":         {"approval", func(h *history) { h.release("v2", "a", "b", "") }},
-		"good members are reverted":            {"revert", func(h *history) { h.release("v2", "a", "a", "reverted: true") }},
+		"a member overtakes its approval":      {"approval", func(h *history) { h.release("v2", "", ""); h.member("v2") }},
+		"another approver is recorded":         {"approval", func(h *history) { h.release("v2", "b", "") }},
+		"good members are reverted":            {"revert", func(h *history) { h.release("v2", "a", "reverted: true") }},
 		"a member comes back reverted": {"revert", func(h *history) {
-			h.release("crashes", "a", "a", "phase: Failed, reverted: true")
+			h.release("crashes", "a", "phase: Failed, reverted: true")
 			h.MembersSettled("crashes")
 			h.member("crashes")
 		}},

@@ -18,6 +18,8 @@ import (
 // +kubebuilder:printcolumn:name=Conflicting,type=integer,JSONPath=`.status.pods.conflicting`
 // +kubebuilder:printcolumn:name=Age,type=date,JSONPath=`.metadata.creationTimestamp`
 // +kubebuilder:printcolumn:name=Description,type=string,priority=1,JSONPath=`.spec.description`
+// +kubebuilder:printcolumn:name=Rollout,type=string,priority=1,JSONPath=`.status.rollout.phase`
+// +kubebuilder:printcolumn:name=Stage,type=integer,priority=1,JSONPath=`.status.rollout.stage`
 type PodPreset struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
@@ -42,6 +44,8 @@ type PodPreset struct {
 // +kubebuilder:printcolumn:name=Conflicting,type=integer,JSONPath=`.status.pods.conflicting`
 // +kubebuilder:printcolumn:name=Age,type=date,JSONPath=`.metadata.creationTimestamp`
 // +kubebuilder:printcolumn:name=Description,type=string,priority=1,JSONPath=`.spec.description`
+// +kubebuilder:printcolumn:name=Rollout,type=string,priority=1,JSONPath=`.status.rollout.phase`
+// +kubebuilder:printcolumn:name=Stage,type=integer,priority=1,JSONPath=`.status.rollout.stage`
 type ClusterPodPreset struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`

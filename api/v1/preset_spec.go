@@ -48,6 +48,10 @@ type PodPresetSpec struct {
 	// +kubebuilder:default={}
 	Repair Repair `json:"repair,omitzero"`
 
+	// Rollout has changed content reach the workloads in stages, and go back if it breaks their pods.
+	// +optional
+	Rollout *PresetRollout `json:"rollout,omitempty"`
+
 	Injection `json:",inline"`
 }
 

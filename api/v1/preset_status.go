@@ -62,6 +62,10 @@ type PresetStatus struct {
 	// LastRefusal is the latest pod that was refused for this preset. It goes after an hour, or when the spec changes.
 	// +optional
 	LastRefusal *Refusal `json:"lastRefusal,omitempty"`
+
+	// Rollout is how far the content has come, if the spec has a rollout.
+	// +optional
+	Rollout *PresetRolloutStatus `json:"rollout,omitempty"`
 }
 
 // PodCounts counts each pod once.
@@ -74,6 +78,9 @@ type PodCounts struct {
 	Outdated int32 `json:"outdated"`
 	// Conflicting pods lack it because of a conflict, and so would their replacements.
 	Conflicting int32 `json:"conflicting"`
+	// Waiting pods have the last good content, because a rollout has not reached their workload or has stopped.
+	// +optional
+	Waiting int32 `json:"waiting,omitempty"`
 }
 
 // WorkloadConflict is one field on which a preset and the pods of one workload disagree.

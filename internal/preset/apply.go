@@ -60,6 +60,12 @@ func (r Result) Refusal() string {
 // A preset can add a label that another selects, or a volume that another mounts. So passes are repeated until one
 // changes nothing, which also makes a second call on the result change nothing.
 func Apply(pod *corev1.Pod, presets []*Preset, around Surroundings) Result {
+	result := apply(pod, versions(presets, func(p *Preset) *Preset { return p.ForNew(&pod.ObjectMeta, around) }), around)
+	putOnProbation(result.Pod, result.Selected)
+	return result
+}
+
+func apply(pod *corev1.Pod, presets []*Preset, around Surroundings) Result {
 	written := newWrites()
 	result := Result{Pod: pod, changedBy: written.presets}
 	own := SelectedBy(&pod.ObjectMeta)

@@ -18,19 +18,25 @@ const (
 	Outdated PodState = "Outdated"
 	// Conflicting pods lack it because of a conflict.
 	Conflicting PodState = "Conflicting"
+	// Waiting pods have the last good content, because a rollout has not reached them or has stopped.
+	Waiting PodState = "Waiting"
 )
 
 // Verdict is the state of a pod for one preset.
 type Verdict struct {
+	// Preset is the version that the pod should have.
 	Preset    *Preset
 	State     PodState
 	Conflicts Conflicts
+	// Withdrawn marks an outdated pod whose content was halted, aborted or overtaken while it was being rolled out.
+	Withdrawn bool
 }
 
 // Hint is the verdict that a pod's annotations claim. It will do until the pod has been judged, but never as a reason to act.
-func (p *Preset) Hint(pod *metav1.ObjectMeta) Verdict {
+func (p *Preset) Hint(pod *metav1.ObjectMeta, around Surroundings) Verdict {
+	p, stamp := p.ForExisting(pod, around), ReadStamp(pod.Annotations)
 	verdict := Verdict{Preset: p, State: Missed, Conflicts: ReadConflicts(pod.Annotations).Of(p.ID)}
-	switch hash, stamped := ReadStamp(pod.Annotations)[p.ID]; {
+	switch hash, stamped := stamp[p.ID]; {
 	case hash == p.Hash:
 		verdict.State = Current
 	case stamped:
@@ -38,14 +44,14 @@ func (p *Preset) Hint(pod *metav1.ObjectMeta) Verdict {
 	case len(verdict.Conflicts) > 0:
 		verdict.State = Conflicting
 	}
-	return verdict
+	return verdict.inRollout(stamp)
 }
 
 // Judge gives a verdict for each preset that selects an existing pod. It runs the merge itself on the pod's spec, so a
 // pod is out of date only if admission would change it.
 func Judge(pod *corev1.Pod, presets []*Preset, around Surroundings) []Verdict {
 	stamp, recorded := ReadStamp(pod.Annotations), ReadConflicts(pod.Annotations)
-	result := Apply(pod, presets, around)
+	result := apply(pod, versions(presets, func(p *Preset) *Preset { return p.ForExisting(&pod.ObjectMeta, around) }), around)
 	var verdicts []Verdict
 	for _, p := range result.Selected {
 		if !p.Selects(&pod.ObjectMeta, around) {
@@ -67,7 +73,10 @@ func Judge(pod *corev1.Pod, presets []*Preset, around Surroundings) []Verdict {
 		case result.changedBy.Has(p.ID):
 			verdict.State, verdict.Conflicts = Missed, nil
 		}
-		verdicts = append(verdicts, verdict)
+		verdicts = append(verdicts, verdict.inRollout(stamp))
 	}
 	return verdicts
 }
+
+// Settled reports whether the pod has what it should have for now.
+func (v Verdict) Settled() bool { return v.State == Current || v.State == Waiting }

@@ -19,8 +19,10 @@ import (
 type Surroundings struct {
 	// Namespace holds the labels of the pod's namespace, kubernetes.io/metadata.name among them.
 	Namespace labels.Set
-	// Ancestors may be left out if no preset has an owner.
+	// Ancestors may be left out unless NeedAncestors.
 	Ancestors owner.Ancestors
+	// LastGoodOf names a preset whose last good content the pod gets whatever its stage.
+	LastGoodOf ID
 }
 
 // builtInGroups has the kinds that an owner may name without a group.
@@ -157,7 +159,11 @@ func likelyHides(unread schema.GroupKind, owner *v1.OwnerSelector) bool {
 	return !workload.IsBuiltIn(ownerKind(owner)) || workload.IsBuiltIn(unread) || unread == hookRunKind
 }
 
-// NeedAncestors reports whether any of the presets selects by owner.
+// NeedAncestors reports whether any of the presets depends on a pod's owners.
 func NeedAncestors(presets []*Preset) bool {
-	return slices.ContainsFunc(presets, func(p *Preset) bool { return p.Spec.Owner != nil })
+	return slices.ContainsFunc(presets, func(p *Preset) bool {
+		return p.needsAncestors() || p.progressing() || p.LastGood().needsAncestors()
+	})
 }
+
+func (p *Preset) needsAncestors() bool { return p.Spec.Owner != nil }

@@ -111,7 +111,9 @@ func (m *merger) block(conflict Conflict) {
 func (m *merger) commit() {
 	s := m.pass
 	s.pod, s.front = m.draft, m.front
-	s.stamp[m.preset.ID] = m.preset.Hash
+	if !m.preset.IsNothing() {
+		s.stamp[m.preset.ID] = m.preset.Hash
+	}
 	s.injected.Insert(m.injected...)
 	s.written.containers.Insert(m.writtenContainers...)
 	if m.wrote {

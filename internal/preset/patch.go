@@ -35,6 +35,7 @@ func Patch(before, after *corev1.Pod) []Operation {
 	patchList(&p, "/spec/tolerations", a.Tolerations, b.Tolerations, tolerationRule.key, patchEntry)
 	patchList(&p, "/spec/imagePullSecrets", a.ImagePullSecrets, b.ImagePullSecrets, pullSecretRule.key, patchEntry)
 	patchList(&p, "/spec/volumes", a.Volumes, b.Volumes, volumeRule.key, patchEntry)
+	patchValue(&p, "/spec/readinessGates", a.ReadinessGates, b.ReadinessGates)
 	name := func(c corev1.Container) string { return c.Name }
 	patchList(&p, "/spec/initContainers", a.InitContainers, b.InitContainers, name, patchContainer)
 	patchList(&p, "/spec/containers", a.Containers, b.Containers, name, patchContainer)

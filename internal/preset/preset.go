@@ -64,6 +64,10 @@ type Preset struct {
 	ownerLabels labels.Selector
 	// needs is of the labels that a pod must have.
 	needs sketch
+
+	// staging is set by Staged. The version with the last good content has none, and is of the preset that has.
+	staging *staging
+	of      *Preset
 }
 
 // Compile returns the preset, or all that is wrong with it. The object must not be changed afterwards.
@@ -118,9 +122,10 @@ func compare(a, b *Preset) int {
 	return cmp.Or(cmp.Compare(b.Spec.Priority, a.Spec.Priority), cmp.Compare(a.ID, b.ID))
 }
 
-// Is reports whether the preset was compiled from this generation of this object.
-func (p *Preset) Is(object metav1.Object) bool {
-	return p.Object.GetUID() == object.GetUID() && p.Object.GetGeneration() == object.GetGeneration()
+// Is reports whether the preset was compiled from this generation of this object, at this stage of its rollout.
+func (p *Preset) Is(object v1.Preset) bool {
+	return p.Object.GetUID() == object.GetUID() && p.Object.GetGeneration() == object.GetGeneration() &&
+		sameStage(p.Object.PresetStatus().Rollout, object.PresetStatus().Rollout)
 }
 
 // Key returns the preset's name, and its namespace if it has one.

@@ -79,6 +79,7 @@ func validate(object v1.Preset) field.ErrorList {
 		v1.ConflictSkip, v1.ConflictKeep, v1.ConflictOverride, v1.ConflictReject)
 	oneOf(&c, specPath.Child("repair", "missed"), spec.Repair.Missed, v1.RepairNever, v1.RepairFailing, v1.RepairAlways)
 	oneOf(&c, specPath.Child("repair", "outdated"), spec.Repair.Outdated, v1.RepairNever, v1.RepairFailing, v1.RepairAlways)
+	c.rollout(spec.Rollout)
 	c.injection(&spec.Injection)
 	c.shorthands(&spec.Injection)
 	return c.errs

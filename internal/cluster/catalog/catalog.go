@@ -51,17 +51,21 @@ func (c *Catalog) Exempt() []string { return slices.Clone(c.exempt) }
 // Put adds a preset, replaces it, or takes it out if it is no longer in force.
 func (c *Catalog) Put(object v1.Preset) {
 	key := client.ObjectKeyFromObject(object)
-	// One that was stored while the operator was down may have failed its trial since.
-	if c.IsExempt(key.Namespace) || object.GetDeletionTimestamp() != nil || StateOf(object) == v1.ReasonInvalid {
+	if c.IsExempt(key.Namespace) || object.GetDeletionTimestamp() != nil {
 		c.Remove(key)
 		return
 	}
-	if known := c.Get(key); known != nil && known.Is(object) {
+	// One that was stored while the operator was down may have failed its trial since.
+	known, invalid := c.Get(key), StateOf(object) == v1.ReasonInvalid
+	if known != nil && known.Is(object) && !invalid {
 		return
 	}
 	// The status controller reports what is wrong with a preset that does not compile.
-	compiled, _ := preset.Compile(object)
-	c.replace(key, compiled)
+	if compiled, _ := preset.Compile(object); compiled != nil && !invalid {
+		c.replace(key, compiled.Staged(known))
+	} else {
+		c.replace(key, preset.InPlaceOf(object))
+	}
 }
 
 // Remove takes a preset out.

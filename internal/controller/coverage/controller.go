@@ -97,6 +97,11 @@ func (c *Controller) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	for state, pods := range map[string]int32{"current": counts.Current, "missed": counts.Missed, "outdated": counts.Outdated, "conflicting": counts.Conflicting} {
 		publish.PresetPods.WithLabelValues(key.Namespace, key.Name, state).Set(float64(pods))
 	}
+	if p.Spec.Rollout != nil {
+		publish.PresetPods.WithLabelValues(key.Namespace, key.Name, "waiting").Set(float64(counts.Waiting))
+	} else {
+		publish.PresetPods.DeleteLabelValues(key.Namespace, key.Name, "waiting")
+	}
 	c.verdicts.Store(key, n.judged)
 	c.Coverage.Set(key, n.result)
 	switch {

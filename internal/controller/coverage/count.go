@@ -81,9 +81,9 @@ func (n *count) addPod(ctx context.Context, pod *kubepod.Pod, presets []*preset.
 		n.result.Add(pod, verdict)
 		return nil
 	}
-	hint := p.Hint(&pod.ObjectMeta)
-	n.fetches[hint.State == preset.Current]++
-	if n.fetches[hint.State == preset.Current] > maxFetches {
+	hint := p.Hint(&pod.ObjectMeta, around)
+	n.fetches[hint.Settled()]++
+	if n.fetches[hint.Settled()] > maxFetches {
 		n.partial = true
 		n.result.Add(pod, hint)
 		return nil
@@ -98,7 +98,7 @@ func (n *count) addPod(ctx context.Context, pod *kubepod.Pod, presets []*preset.
 	fetched := coverage.Slim(whole)
 	around = n.surroundings(ctx, fetched, presets, around.Namespace)
 	for _, verdict := range preset.Judge(whole, presets, around) {
-		if verdict.Preset == p {
+		if verdict.Preset.ID == p.ID {
 			n.judged[coverage.KeyOf(fetched, matching(fetched, presets), around)] = verdict
 			n.result.Add(pod, verdict)
 		}

@@ -15,7 +15,7 @@ import (
 type Result struct {
 	Preset *preset.Preset
 	Counts v1.PodCounts
-	// Pods has those that are not current or have conflicts.
+	// Pods has those that are out of date or have conflicts.
 	Pods []Pod
 	// UnknownOwner names an owner that could not be read, whose pods are left out and might not be otherwise.
 	UnknownOwner string
@@ -46,8 +46,10 @@ func (r *Result) Add(pod *kubepod.Pod, verdict preset.Verdict) {
 		r.Counts.Outdated++
 	case preset.Conflicting:
 		r.Counts.Conflicting++
+	case preset.Waiting:
+		r.Counts.Waiting++
 	}
-	if verdict.State != preset.Current || len(verdict.Conflicts) > 0 {
+	if !verdict.Settled() || len(verdict.Conflicts) > 0 {
 		r.Pods = append(r.Pods, Pod{Pod: pod, Verdict: verdict})
 	}
 }

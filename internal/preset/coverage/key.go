@@ -72,12 +72,14 @@ func KeyOf(pod *kubepod.Pod, presets []*preset.Preset, around preset.Surrounding
 	type selection struct {
 		uid        types.UID
 		generation int64
+		content    string
 		selects    bool
 	}
 	// A sum does not depend on the order of presets or of a map.
 	sum := pod.Digest + maphash.Comparable(seed, [2]string{pod.Annotations[v1.PresetsAnnotation], pod.Annotations[v1.ConflictsAnnotation]})
 	for _, p := range presets {
-		sum += maphash.Comparable(seed, selection{p.Object.GetUID(), p.Object.GetGeneration(), p.Selects(&pod.ObjectMeta, around)})
+		p = p.ForExisting(&pod.ObjectMeta, around)
+		sum += maphash.Comparable(seed, selection{p.Object.GetUID(), p.Object.GetGeneration(), p.Hash, p.Selects(&pod.ObjectMeta, around)})
 		for key := range p.Spec.Labels {
 			sum += maphash.Comparable(seed, [2]string{key, pod.Labels[key]})
 		}

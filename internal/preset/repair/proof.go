@@ -55,7 +55,7 @@ func CheckInjected(p *preset.Preset, verdicts []preset.Verdict) Why {
 		return Why{Cause: NotSelected, Preset: p.ID}
 	case verdicts[i].State == preset.Conflicting:
 		return Why{Cause: WouldConflict, Conflict: verdicts[i].Conflicts[0]}
-	case verdicts[i].State != preset.Current:
+	case !verdicts[i].Settled():
 		return Why{Cause: NotInjected, Preset: p.ID}
 	}
 	return Why{}

@@ -56,6 +56,9 @@ func (i *Injector) review(ctx context.Context, request *admissionv1.AdmissionReq
 	if err != nil {
 		return nil, err
 	}
+	if webhook.IsDryRun(request) {
+		around.LastGoodOf = preset.ID(pod.Annotations[v1.LastGoodAnnotation])
+	}
 	result := preset.Apply(pod, presets, around)
 	if reason := worthWaitingFor(pod, result); reason != "" {
 		return webhook.Refuse(apierrors.NewServiceUnavailable(text.Message(reason))), nil

@@ -40,6 +40,14 @@ spec:
       name: Description
       priority: 1
       type: string
+    - jsonPath: .status.rollout.phase
+      name: Rollout
+      priority: 1
+      type: string
+    - jsonPath: .status.rollout.stage
+      name: Stage
+      priority: 1
+      type: integer
     name: v1
     schema:
       openAPIV3Schema:
@@ -3573,6 +3581,33 @@ spec:
                       request nor a limit for the resource.
                     type: object
                 type: object
+              rollout:
+                description: Rollout has changed content reach the workloads in stages,
+                  and go back if it breaks their pods.
+                properties:
+                  soak:
+                    description: Soak is how long pods with the new content must stay
+                      healthy for a stage to pass. The default is 5m.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration such as 90s, 5m or 1h
+                      rule: self.matches('^([0-9]{1,5}([.][0-9]+)?(h|m|s))+$')
+                  stages:
+                    description: Stages are rising shares of the workloads, in percent.
+                      Once the last has passed, all get the content.
+                    items:
+                      format: int32
+                      maximum: 100
+                      minimum: 1
+                      type: integer
+                    maxItems: 10
+                    minItems: 1
+                    type: array
+                    x-kubernetes-list-type: atomic
+                required:
+                - stages
+                type: object
               selector:
                 description: Selector selects pods by their labels. An empty selector
                   selects every pod.
@@ -6832,11 +6867,167 @@ spec:
                     description: Outdated pods have an earlier version of it.
                     format: int32
                     type: integer
+                  waiting:
+                    description: Waiting pods have the last good content, because
+                      a rollout has not reached their workload or has stopped.
+                    format: int32
+                    type: integer
                 required:
                 - conflicting
                 - current
                 - missed
                 - outdated
+                type: object
+              rollout:
+                description: Rollout is how far the content has come, if the spec
+                  has a rollout.
+                properties:
+                  failingBefore:
+                    description: FailingBefore has the ranks of those among them that
+                      were failing before they got the content.
+                    items:
+                      format: int64
+                      type: integer
+                    maxItems: 200
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  lastGood:
+                    description: LastGood is the content that the other workloads
+                      get. A new preset has none.
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  lastGoodRevision:
+                    description: LastGoodRevision is the hash of lastGood.
+                    type: string
+                  phase:
+                    description: Phase is Progressing, Complete, Halted or Aborted.
+                    type: string
+                  request:
+                    description: Request is the last value of podsteward.io/rollout-request
+                      that was dealt with.
+                    type: string
+                  revision:
+                    description: Revision is the hash of the content in the spec,
+                      as pods have it in podsteward.io/presets.
+                    type: string
+                  root:
+                    description: Root is what the rollout was halted for.
+                    properties:
+                      affects:
+                        description: Affects has up to 20 workloads of this namespace
+                          that suffer from the root, the nearest first.
+                        items:
+                          description: AffectedWorkload is one that suffers from a
+                            root.
+                          properties:
+                            namespace:
+                              description: Namespace is the workload's namespace.
+                              type: string
+                            object:
+                              description: Object is the workload, or a pod that has
+                                none, as Kind/name.
+                              type: string
+                            pods:
+                              description: Pods counts those that suffer. It is zero
+                                if they are refused.
+                              format: int32
+                              type: integer
+                          required:
+                          - namespace
+                          - object
+                          - pods
+                          type: object
+                        maxItems: 20
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      cause:
+                        description: Cause names what is broken, such as ServicePortWrong.
+                        type: string
+                      certainty:
+                        description: Certainty is Certain, Likely or Possible.
+                        type: string
+                      changed:
+                        description: Changed says when the object was last changed,
+                          and by which field manager.
+                        type: string
+                      detail:
+                        description: Detail narrows some causes.
+                        type: string
+                      evidence:
+                        description: Evidence has what else points to the root. A
+                          line that differs only in its times or counts is not replaced.
+                        items:
+                          type: string
+                        maxItems: 10
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      field:
+                        description: Field is the path in the object of what is wrong.
+                        type: string
+                      fix:
+                        description: Fix says what to do.
+                        type: string
+                      message:
+                        description: Message says what is wrong.
+                        type: string
+                      namespace:
+                        description: Namespace is that of the object, or empty if
+                          it has none.
+                        type: string
+                      object:
+                        description: Object is what the fix is made on, as Kind/name.
+                        type: string
+                    required:
+                    - cause
+                    - certainty
+                    - fix
+                    - object
+                    type: object
+                  share:
+                    description: Share has the workloads of this stage and the earlier
+                      ones.
+                    properties:
+                      earlier:
+                        description: Earlier is how many of those were in it a stage
+                          ago.
+                        format: int64
+                        type: integer
+                      first:
+                        description: First is the first rank in the range, which wraps
+                          around.
+                        format: int64
+                        type: integer
+                      size:
+                        description: Size is the number of ranks in it.
+                        format: int64
+                        type: integer
+                    required:
+                    - first
+                    - size
+                    type: object
+                  stage:
+                    description: Stage counts from 1.
+                    format: int32
+                    type: integer
+                  stageStartTime:
+                    description: StageStartTime is when this stage began.
+                    format: date-time
+                    type: string
+                  startTime:
+                    description: StartTime is when the first stage began.
+                    format: date-time
+                    type: string
+                  withdrawn:
+                    description: Withdrawn has the latest revisions that were halted,
+                      aborted or overtaken. Pods that fail with one are replaced.
+                    items:
+                      type: string
+                    maxItems: 10
+                    type: array
+                    x-kubernetes-list-type: atomic
+                required:
+                - phase
+                - revision
                 type: object
             type: object
         required:

@@ -22,6 +22,9 @@ const (
 	// ConflictsAnnotation is written at admission. It holds the pod's conflicts as a JSON list.
 	ConflictsAnnotation = "podsteward.io/conflicts"
 
+	// NamespaceLabelsAnnotation is written at admission. It has the labels that presets copied from the namespace: "team=shop".
+	NamespaceLabelsAnnotation = "podsteward.io/namespace-labels"
+
 	// PresetLabelsAnnotation has labels that presets select the pod by, besides its own: "app=web,tier=front".
 	PresetLabelsAnnotation = "podsteward.io/preset-labels"
 )

@@ -119,6 +119,17 @@ type Injection struct {
 	// +listMapKey=name
 	Env []corev1.EnvVar `json:"env,omitempty"`
 
+	// EnvAppend adds to the end of each container's variables, once all presets have set theirs.
+	// +optional
+	// +listType=map
+	// +listMapKey=name
+	EnvAppend []EnvAppend `json:"envAppend,omitempty"`
+
+	// FromNamespace copies labels of the pod's namespace to its labels and variables.
+	// +optional
+	// +listType=atomic
+	FromNamespace []NamespaceLabel `json:"fromNamespace,omitempty"`
+
 	// EnvFrom goes before each container's own sources, so that those win where keys overlap.
 	// +optional
 	// +listType=atomic
@@ -150,11 +161,15 @@ type Injection struct {
 	// +listMapKey=name
 	Volumes []corev1.Volume `json:"volumes,omitempty"`
 
-	// InitContainers are added after the pod's own.
+	// InitContainers are added to the pod's own, where initContainerPosition says.
 	// +optional
 	// +listType=map
 	// +listMapKey=name
 	InitContainers []corev1.Container `json:"initContainers,omitempty"`
+
+	// InitContainerPosition is Last (the default), after the pod's own, or First, also before the preset's sidecars.
+	// +optional
+	InitContainerPosition InitContainerPosition `json:"initContainerPosition,omitempty"`
 
 	// Sidecars are containers that run beside the pod's own.
 	// +optional
@@ -203,6 +218,51 @@ type Injection struct {
 	// AutomountServiceAccountToken is set on the pod. False also takes out the token that the API server mounted.
 	// +optional
 	AutomountServiceAccountToken *bool `json:"automountServiceAccountToken,omitempty"`
+
+	// SecurityContext is merged into the pod's, field by field.
+	// +optional
+	SecurityContext *corev1.PodSecurityContext `json:"securityContext,omitempty"`
+
+	// ContainerSecurityContext is merged into each container's, field by field.
+	// +optional
+	ContainerSecurityContext *corev1.SecurityContext `json:"containerSecurityContext,omitempty"`
+
+	// TopologySpreadConstraints are added to the pod. One without a labelSelector spreads the pod's own workload.
+	// +optional
+	// +listType=atomic
+	TopologySpreadConstraints []corev1.TopologySpreadConstraint `json:"topologySpreadConstraints,omitempty"`
+
+	// Affinity must hold as well as the pod's own. A pod term without a labelSelector is about the pod's own workload.
+	// +optional
+	Affinity *corev1.Affinity `json:"affinity,omitempty"`
+
+	// PriorityClassName is set on pods that name no class. It replaces the cluster's default class.
+	// +optional
+	PriorityClassName string `json:"priorityClassName,omitempty"`
+
+	// RuntimeClassName is set on pods that name no class. They get its overhead, node selector and tolerations too.
+	// +optional
+	RuntimeClassName string `json:"runtimeClassName,omitempty"`
+
+	// DNSConfig adds name servers, search domains and options to the pod's.
+	// +optional
+	DNSConfig *corev1.PodDNSConfig `json:"dnsConfig,omitempty"`
+
+	// HostAliases are added to the pod's hosts file.
+	// +optional
+	// +listType=atomic
+	HostAliases []corev1.HostAlias `json:"hostAliases,omitempty"`
+
+	// TerminationGracePeriodSeconds replaces the default of 30. Any other value conflicts.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	TerminationGracePeriodSeconds *int64 `json:"terminationGracePeriodSeconds,omitempty"`
+
+	// ImageRewrites change where all the pod's images are pulled from. The longest match applies, and only once.
+	// +optional
+	// +listType=map
+	// +listMapKey=from
+	ImageRewrites []ImageRewrite `json:"imageRewrites,omitempty"`
 }
 
 // DefaultResources are the requests and limits of containers that have none.

@@ -24,12 +24,13 @@ func (s *shared) addPresets(ctx context.Context, registrar *registration.Registr
 		return nil
 	}
 	manager := s.manager
-	validator := &dryrun.Validator{Client: manager.GetClient(), Namespace: s.Namespace}
+	validator := &dryrun.Validator{Client: manager.GetClient(), Live: manager.GetAPIReader(), Namespace: s.Namespace}
 	reporter := inject.NewReporter(s.publisher, s.presets.Owners, s.clock)
 
 	injector := &inject.Injector{Catalog: s.presets, Reporter: reporter}
 	guard := &presetguard.Guard{Validator: validator, Catalog: s.presets, Reserve: registrar.Reserve}
 	manager.GetWebhookServer().Register(admission.InjectPath, webhook.Reviewer(injector.Review))
+	manager.GetWebhookServer().Register(admission.EphemeralPath, webhook.Reviewer(injector.ReviewEphemeral))
 	manager.GetWebhookServer().Register(admission.PresetGuardPath, webhook.Reviewer(guard.Review))
 
 	counter := &coverage.Controller{Live: manager.GetAPIReader(), Presets: s.presets, Pods: s.pods, Coverage: s.coverage}

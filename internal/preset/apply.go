@@ -70,14 +70,14 @@ func apply(pod *corev1.Pod, presets []*Preset, around Surroundings) Result {
 	result := Result{Pod: pod, changedBy: written.presets}
 	own := SelectedBy(&pod.ObjectMeta)
 	near := nearTo(own, pod.Annotations, presets)
-	// Each pass but the last two stamps another preset, so this bound is only a guard.
-	for range len(presets) + 2 {
+	// Each preset takes a pass to be stamped, and at most one more for what later ones have made possible. The bound is only a guard.
+	for range 2*len(presets) + 2 {
 		result.Selected = selectPresets(&result.Pod.ObjectMeta, near, around)
 		if len(result.Selected) == 0 && result.Pod == pod {
 			break
 		}
 		before := result.Pod
-		result.Pod, result.Conflicts = newPass(before, result.Selected, written).run()
+		result.Pod, result.Conflicts = newPass(before, result.Selected, around.Namespace, written).run()
 		if equal(before, result.Pod) {
 			break
 		}
@@ -86,6 +86,8 @@ func apply(pod *corev1.Pod, presets []*Preset, around Surroundings) Result {
 		}
 	}
 
+	written.rewriteImages(result.Pod)
+	result.Warnings = written.warnings
 	if len(written.env) > 0 {
 		for c := range allContainers(result.Pod) {
 			result.Warnings = append(result.Warnings, orderEnv(c, written.env)...)
@@ -127,8 +129,7 @@ func selectPresets(pod *metav1.ObjectMeta, presets []*Preset, around Surrounding
 	stamp := ReadStamp(pod.Annotations)
 	setByPreset := func(key string) bool {
 		return slices.ContainsFunc(presets, func(p *Preset) bool {
-			value, sets := p.Spec.Labels[key]
-			return sets && stamp.Has(p) && value == pod.Labels[key]
+			return stamp.Has(p) && p.setsLabel(key, pod.Labels[key], around.Namespace)
 		})
 	}
 	var selected []*Preset

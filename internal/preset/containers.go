@@ -68,7 +68,9 @@ type addedContainer struct {
 func addedContainers(content *v1.Injection) []addedContainer {
 	var added []addedContainer
 	for i, c := range content.InitContainers {
-		added = append(added, addedContainer{container: container{&c, true}, source: specPath.Child("initContainers").Index(i)})
+		added = append(added, addedContainer{
+			container: container{&c, true}, first: content.InitContainerPosition == v1.InitContainersFirst, source: specPath.Child("initContainers").Index(i),
+		})
 	}
 	for i, sidecar := range content.Sidecars {
 		native := cmp.Or(sidecar.SidecarMode, content.SidecarMode) != v1.SidecarRegular
@@ -128,7 +130,7 @@ func (m *merger) addContainers() {
 		if exists {
 			*have.Container = *want.Container
 		} else {
-			m.insert(want)
+			m.leavePortNames(m.insert(want))
 		}
 	}
 }
@@ -162,7 +164,7 @@ func (m *merger) examineContainer(have, want container) finding {
 	case m.stamped && m.pass.injected.Has(have.Name) && !claimed:
 		// We put it there. Other webhooks may have changed it since, and that is their right.
 		return same
-	case sameContainer(have.Container, want.Container):
+	case sameContainer(have.Container, m.pass.asAdmitted(have, want)):
 		return same
 	default:
 		return different
@@ -170,7 +172,7 @@ func (m *merger) examineContainer(have, want container) finding {
 }
 
 // insert puts a container at its end of the list. At the front, it goes after those of earlier presets.
-func (m *merger) insert(c addedContainer) {
+func (m *merger) insert(c addedContainer) *corev1.Container {
 	list := containerList(m.draft, c.init)
 	at := len(*list)
 	if c.first {
@@ -181,6 +183,24 @@ func (m *merger) insert(c addedContainer) {
 		m.front = append(m.front, c.Name)
 	}
 	*list = slices.Insert(*list, at, *c.Container)
+	return &(*list)[at]
+}
+
+// asAdmitted returns a copy of a container with the changes that admission may have made to the pod's one.
+func (s *pass) asAdmitted(have, want container) *corev1.Container {
+	admitted := want.DeepCopy()
+	if s.isRewritten(have.Image, want.Image) {
+		admitted.Image = have.Image
+	}
+	for i, v := range admitted.Env {
+		admitted.Env[i] = s.asAppended(have, v)
+	}
+	for _, port := range want.Ports {
+		if slices.ContainsFunc(have.Ports, func(p corev1.ContainerPort) bool { return p.Name == "" && p.ContainerPort == port.ContainerPort }) {
+			dropPortName(admitted, port)
+		}
+	}
+	return admitted
 }
 
 // sameContainer recognises our container in a pod without a stamp, such as a copy made by kubectl debug. By then it has

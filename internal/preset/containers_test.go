@@ -20,8 +20,15 @@ func TestContainersAreAdded(t *testing.T) {
 			name: "each sidecar may choose its mode and position", pod: pod,
 			presets: []string{"p", `sidecarMode: Regular, sidecars: [{name: last, image: s}, {name: first, image: s, sidecarPosition: First},
 				{name: native, image: s, sidecarMode: Native, sidecarPosition: Last}]`},
-			want: `spec: {initContainers: [{name: i2}, {name: i1}, {name: native, image: s, restartPolicy: Always}],
+			want: `metadata: {annotations: {kubectl.kubernetes.io/default-container: c2}},
+				spec: {initContainers: [{name: i2}, {name: i1}, {name: native, image: s, restartPolicy: Always}],
 				containers: [{name: first, image: s}, {name: c2}, {name: c1}, {name: last, image: s}]}`,
+		},
+		{
+			name: "init containers may come first", pod: pod,
+			presets: []string{"p", `initContainerPosition: First, initContainers: [{name: a, image: i}, {name: b, image: i}], sidecars: [{name: s, image: s}]`},
+			want: `spec: {initContainers: [{name: a, image: i}, {name: b, image: i}, {name: s, image: s, restartPolicy: Always}, {name: i2}, {name: i1}],
+				containers: [{name: c2}, {name: c1}]}`,
 		},
 		{
 			name: "those at the front keep the order of their presets", pod: pod,

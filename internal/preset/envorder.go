@@ -21,10 +21,13 @@ func orderEnv(c container, written map[string]*Preset) (warnings []Warning) {
 	previousOwn := -1
 	for i, v := range env {
 		movable[i] = written[entryField(path, v.Name)] != nil
+		if earlier, repeated := inForce[v.Name]; repeated {
+			after[i] = []int{earlier}
+		}
 		inForce[v.Name] = i
 		if !movable[i] {
 			if previousOwn >= 0 {
-				after[i] = []int{previousOwn}
+				after[i] = append(after[i], previousOwn)
 			}
 			previousOwn = i
 		}

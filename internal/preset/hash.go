@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
@@ -24,6 +25,7 @@ func hash(injection *v1.Injection) string {
 	if sql := injection.CloudSQL; sql != nil && !cloudsql.Generated(sql) {
 		dropDefaultProtocol(sql.AuthProxyContainer.Container.Ports)
 	}
+	markEmptySelectors(injection)
 	sum := sha256.Sum256(mustMarshal(prune(toJSON(injection))))
 	return hex.EncodeToString(sum[:5])
 }
@@ -34,6 +36,23 @@ func dropDefaultProtocol(ports []corev1.ContainerPort) {
 		if ports[i].Protocol == corev1.ProtocolTCP {
 			ports[i].Protocol = ""
 		}
+	}
+}
+
+// markEmptySelectors keeps those that select everything from being pruned, since an absent one means something else.
+func markEmptySelectors(injection *v1.Injection) {
+	mark := func(selectors ...*metav1.LabelSelector) {
+		for _, s := range selectors {
+			if s != nil && len(s.MatchLabels)+len(s.MatchExpressions) == 0 {
+				s.MatchLabels = map[string]string{"": ""}
+			}
+		}
+	}
+	for _, spread := range injection.TopologySpreadConstraints {
+		mark(spread.LabelSelector)
+	}
+	for _, term := range podTerms(injection.Affinity) {
+		mark(term.LabelSelector, term.NamespaceSelector)
 	}
 }
 

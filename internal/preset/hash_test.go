@@ -19,6 +19,7 @@ func TestHashCoversOnlyWhatTheUserInjects(t *testing.T) {
 	for _, change := range []string{`labels: {a: ""}`, `containers: [app]`, `automountServiceAccountToken: false`, `sidecarMode: Regular`} {
 		require.NotEqual(t, hashOf(content), hashOf(content+", "+change), change)
 	}
+	require.NotEqual(t, hashOf(`topologySpreadConstraints: [{`+overZones+`}]`), hashOf(`topologySpreadConstraints: [{labelSelector: {}, `+overZones+`}]`))
 }
 
 func TestStampIsReadLeniently(t *testing.T) {

@@ -37,7 +37,7 @@ func (p *Preset) Hint(pod *metav1.ObjectMeta, around Surroundings) Verdict {
 	p, stamp := p.ForExisting(pod, around), ReadStamp(pod.Annotations)
 	verdict := Verdict{Preset: p, State: Missed, Conflicts: ReadConflicts(pod.Annotations).Of(p.ID)}
 	switch hash, stamped := stamp[p.ID]; {
-	case hash == p.Hash:
+	case hash == p.Hash && !p.relabelled(pod.Annotations, around.Namespace):
 		verdict.State = Current
 	case stamped:
 		verdict.State = Outdated
@@ -60,7 +60,7 @@ func Judge(pod *corev1.Pod, presets []*Preset, around Surroundings) []Verdict {
 		verdict := Verdict{Preset: p, State: Current, Conflicts: result.Conflicts.Of(p.ID)}
 		_, everApplied := stamp[p.ID]
 		switch {
-		case everApplied && !stamp.Has(p):
+		case everApplied && (!stamp.Has(p) || p.relabelled(pod.Annotations, around.Namespace)):
 			// What differs now is most likely the earlier version, not the pod's own.
 			verdict.State, verdict.Conflicts = Outdated, nil
 		case everApplied:

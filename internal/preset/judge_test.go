@@ -38,6 +38,13 @@ func TestPodsAreJudgedByTheirSpec(t *testing.T) {
 			tamper: func(pod *corev1.Pod) { pod.Spec.InitContainers = nil }, want: map[ID]PodState{"p": Missed},
 		},
 		{
+			name: "nor another's rewrites and appended values", then: []string{"a", toMirror + `, envAppend: [{name: A, value: more}]`},
+			now:  []string{"a", toMirror + `, envAppend: [{name: A, value: more}]`, "b", sidecar + `, volumes: [{name: v, image: {reference: v}}]`},
+			want: map[ID]PodState{"a": Current, "b": Missed},
+		},
+		{name: "an image from elsewhere", pod: `spec: {containers: [{name: app, image: app}]}`, now: []string{"p", toMirror}, want: map[ID]PodState{"p": Missed}},
+		{name: "lacking an appended value", pod: ownValue, now: []string{"p", `envAppend: [{name: A, value: more}]`}, want: map[ID]PodState{"p": Missed}},
+		{
 			name: "missing one preset's sidecar is not missing another's variables",
 			then: []string{"a", env}, now: []string{"a", env, "b", sidecar}, want: map[ID]PodState{"a": Current, "b": Missed},
 		},

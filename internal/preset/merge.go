@@ -33,6 +33,8 @@ type merger struct {
 	front             []string
 	writtenEnv        []string
 	writtenContainers []string
+	writtenVolumes    []string
+	warnings          []string
 	wrote             bool
 }
 
@@ -49,14 +51,21 @@ func newMerger(s *pass, p *Preset) *merger {
 func (m *merger) merge() {
 	m.ports = m.allocatePorts()
 	m.content = m.preset.expand(m.ports)
+	expandNamespace(m.content, m.pass.namespace)
 	m.mergePodFields()
 	m.addContainers()
+	var own []container
 	for c := range allContainers(m.draft) {
 		if targets(m.content, c.Name) && !m.isInjected(c.Name) {
 			m.configure(c)
+			own = append(own, c)
+			m.checkAppends(c)
 			m.defaultCommand(c)
 		}
 	}
+	m.mergeSecurity(m.content.SecurityContext, own...)
+	m.checkRewrites()
+	m.requireStart()
 	m.requireVolumes()
 }
 
@@ -68,13 +77,19 @@ func (m *merger) configureInjected() {
 		if targets(m.content, c.Name) && m.isInjected(c.Name) {
 			m.wrote = false
 			m.configure(c)
-			if m.wrote && !m.pass.written.containers.Has(c.Name) {
-				m.pass.written.presets.Insert(m.preset.ID)
-			}
+			m.mergeSecurity(nil, c)
+			m.noteChange(c, m.wrote)
 		}
 	}
 	for _, field := range m.writtenEnv {
 		m.pass.written.env[field] = m.preset
+	}
+}
+
+// noteChange counts a change to a container as one that the pod lacked, unless the container is new as well.
+func (m *merger) noteChange(c container, changed bool) {
+	if changed && !m.pass.written.containers.Has(c.Name) {
+		m.pass.written.presets.Insert(m.preset.ID)
 	}
 }
 
@@ -108,14 +123,29 @@ func (m *merger) block(conflict Conflict) {
 	m.conflicts, m.blocked = append(m.conflicts, conflict), true
 }
 
+// yieldTo records a conflict with a field that stays, even under Override.
+func (m *merger) yieldTo(field string) {
+	if !m.quiet {
+		m.conflicts = append(m.conflicts, Conflict{Preset: m.preset.ID, With: m.pass.claimant(field), Field: field, Resolution: Kept})
+	}
+}
+
 func (m *merger) commit() {
 	s := m.pass
+	m.recordNamespace()
 	s.pod, s.front = m.draft, m.front
 	if !m.preset.IsNothing() {
 		s.stamp[m.preset.ID] = m.preset.Hash
 	}
 	s.injected.Insert(m.injected...)
 	s.written.containers.Insert(m.writtenContainers...)
+	s.written.volumes.Insert(m.writtenVolumes...)
+	for _, warning := range m.warnings {
+		s.written.warn(m.preset, warning)
+	}
+	if len(m.content.ImageRewrites) > 0 {
+		s.written.rewriters = append(s.written.rewriters, m.preset)
+	}
 	if m.wrote {
 		s.written.presets.Insert(m.preset.ID)
 	}
@@ -138,6 +168,17 @@ const (
 	// untouchable is different, and must stay even under Override.
 	untouchable
 )
+
+func examineValue[T any](have, want *T) finding {
+	switch {
+	case have == nil:
+		return absent
+	case equal(have, want):
+		return same
+	default:
+		return different
+	}
+}
 
 // settle decides whether the preset's entry is written, and records a conflict if there is one.
 func (m *merger) settle(field string, found finding) (write bool) {

@@ -59,7 +59,16 @@ func (m *merger) configure(c container) {
 }
 
 func (m *merger) mergeEnv(c container, env []corev1.EnvVar) {
-	m.writtenEnv = append(m.writtenEnv, mergeList(m, c.field()+".env", &c.Env, env, envRule)...)
+	for _, want := range env {
+		if want.ValueFrom != nil {
+			// An earlier preset appends to the value.
+			if value := c.variableField(want.Name) + ".value"; m.pass.claims[value] != "" {
+				m.yieldTo(value)
+				continue
+			}
+		}
+		m.writtenEnv = append(m.writtenEnv, mergeList(m, c.field()+".env", &c.Env, []corev1.EnvVar{m.pass.asAppended(c, want)}, envRule)...)
+	}
 }
 
 // defaultResources never makes a request exceed its limit.

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+
+	v1 "github.com/podsteward/podsteward/api/v1"
 )
 
 var (
@@ -29,12 +31,19 @@ func (m *merger) mergePodFields() {
 	// A ReplicaSet would disown a pod whose label was changed, and create others without end.
 	m.mergeMap("metadata.labels", &pod.Labels, m.content.Labels, untouchable)
 	m.mergeMap("metadata.annotations", &pod.Annotations, m.content.Annotations, different)
+	m.mergeRuntimeClass()
 	m.mergeMap("spec.nodeSelector", &spec.NodeSelector, m.content.NodeSelector, different)
 	mergeList(m, "spec.tolerations", &spec.Tolerations, m.content.Tolerations, tolerationRule)
 	mergeList(m, "spec.imagePullSecrets", &spec.ImagePullSecrets, m.content.ImagePullSecrets, pullSecretRule)
-	mergeList(m, "spec.volumes", &spec.Volumes, m.content.Volumes, volumeRule)
+	m.writtenVolumes = mergeList(m, "spec.volumes", &spec.Volumes, m.rewrittenVolumes(), volumeRule)
 	m.mergeServiceAccount()
 	m.mergeAutomount()
+	m.mergePriorityClass()
+	m.mergeGracePeriod()
+	m.mergeSpread()
+	m.mergeAffinity()
+	m.mergeDNS()
+	m.mergeHostAliases()
 }
 
 // tolerationKey is the taint that is tolerated, written as for kubectl taint. Only the seconds can conflict.
@@ -76,13 +85,7 @@ func (m *merger) mergeAutomount() {
 	if want == nil {
 		return
 	}
-	found := different
-	if have := spec.AutomountServiceAccountToken; have == nil {
-		found = absent
-	} else if *have == *want {
-		found = same
-	}
-	write := m.settle("spec.automountServiceAccountToken", found)
+	write := m.settle("spec.automountServiceAccountToken", examineValue(spec.AutomountServiceAccountToken, want))
 	if !write {
 		return
 	}
@@ -94,6 +97,26 @@ func (m *merger) mergeAutomount() {
 	spec.Volumes = slices.DeleteFunc(spec.Volumes, func(v corev1.Volume) bool { return isTokenVolume(v.Name) })
 	for c := range allContainers(m.draft) {
 		c.VolumeMounts = slices.DeleteFunc(c.VolumeMounts, isTokenMount)
+	}
+}
+
+func (m *merger) mergeGracePeriod() {
+	spec, want := &m.draft.Spec, m.content.TerminationGracePeriodSeconds
+	if want == nil {
+		return
+	}
+	found := examineValue(spec.TerminationGracePeriodSeconds, want)
+	switch {
+	case found != different:
+	case *spec.TerminationGracePeriodSeconds == corev1.DefaultTerminationGracePeriodSeconds:
+		found = filledIn
+	case m.draft.Labels[v1.RunLabel] == v1.RunCheck:
+		// We keep it short ourselves, which is not to cost the pod the rest of the preset.
+		return
+	}
+	write := m.settle("spec.terminationGracePeriodSeconds", found)
+	if write {
+		spec.TerminationGracePeriodSeconds = want
 	}
 }
 

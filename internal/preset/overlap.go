@@ -23,7 +23,7 @@ func (p *Preset) Overlaps(others []*Preset) []string {
 		}
 		pair := []*Preset{p, other}
 		slices.SortFunc(pair, compare)
-		_, conflicts := newPass(podFor(pair), pair, newWrites()).run()
+		_, conflicts := rehearse(pair)
 		for _, c := range conflicts.Where(func(c Conflict) bool { return c.With != "" }) {
 			warnings = append(warnings, fmt.Sprintf("in a pod%s that both select, %s conflicts with %s on %s: %s",
 				where, c.Preset.Describe(), c.With.Describe(), c.Field, prospect(c)))
@@ -41,6 +41,17 @@ func prospect(c Conflict) string {
 	default:
 		return "the entry of " + c.With.Describe() + " will be kept"
 	}
+}
+
+// rehearse applies presets to a pod that has nothing of its own, in a namespace with all the labels that they copy.
+func rehearse(presets []*Preset) (*corev1.Pod, Conflicts) {
+	namespace := labels.Set{}
+	for _, p := range presets {
+		for _, from := range p.Spec.FromNamespace {
+			namespace[from.Label] = "the value of " + from.Label
+		}
+	}
+	return newPass(podFor(presets), presets, namespace, newWrites()).run()
 }
 
 // podFor returns an empty pod that has the containers and volumes that the presets expect.
@@ -62,11 +73,13 @@ func podFor(presets []*Preset) *corev1.Pod {
 		}
 	}
 	pod := &corev1.Pod{}
+	// Without a label it would have no workload to be spread.
+	pod.Labels = map[string]string{trialName: ""}
 	for _, name := range sets.List(containers) {
 		pod.Spec.Containers = append(pod.Spec.Containers, corev1.Container{Name: name})
 	}
 	for _, name := range sets.List(volumes) {
-		pod.Spec.Volumes = append(pod.Spec.Volumes, corev1.Volume{Name: name})
+		pod.Spec.Volumes = append(pod.Spec.Volumes, corev1.Volume{Name: name, VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}})
 	}
 	return pod
 }

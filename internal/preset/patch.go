@@ -34,8 +34,11 @@ func Patch(before, after *corev1.Pod) []Operation {
 	patchValue(&p, "/spec/automountServiceAccountToken", a.AutomountServiceAccountToken, b.AutomountServiceAccountToken)
 	patchList(&p, "/spec/tolerations", a.Tolerations, b.Tolerations, tolerationRule.key, patchEntry)
 	patchList(&p, "/spec/imagePullSecrets", a.ImagePullSecrets, b.ImagePullSecrets, pullSecretRule.key, patchEntry)
-	patchList(&p, "/spec/volumes", a.Volumes, b.Volumes, volumeRule.key, patchEntry)
+	patchList(&p, "/spec/volumes", a.Volumes, b.Volumes, volumeRule.key, patchVolume)
 	patchValue(&p, "/spec/readinessGates", a.ReadinessGates, b.ReadinessGates)
+	if a, b := podDefaultsOf(a), podDefaultsOf(b); !equal(a, b) {
+		p.tree("/spec", toJSON(a), toJSON(b))
+	}
 	name := func(c corev1.Container) string { return c.Name }
 	patchList(&p, "/spec/initContainers", a.InitContainers, b.InitContainers, name, patchContainer)
 	patchList(&p, "/spec/containers", a.Containers, b.Containers, name, patchContainer)
@@ -119,10 +122,18 @@ func patchList[T any](p *patch, path string, before, after []T, key func(T) stri
 	}
 }
 
+func patchVolume(p *patch, path string, before, after corev1.Volume) {
+	if before.Image != nil && after.Image != nil {
+		p.tree(path+"/image", toJSON(before.Image), toJSON(after.Image))
+	} else {
+		patchEntry(p, path, before, after)
+	}
+}
+
 func patchContainer(p *patch, path string, before, after corev1.Container) {
 	rest := func(c corev1.Container) corev1.Container {
 		c.Env, c.EnvFrom, c.VolumeMounts, c.Command, c.Args = nil, nil, nil, nil, nil
-		c.Resources.Requests, c.Resources.Limits = nil, nil
+		c.Resources.Requests, c.Resources.Limits, c.Image, c.SecurityContext = nil, nil, "", nil
 		return c
 	}
 	if !equal(rest(before), rest(after)) {
@@ -133,6 +144,10 @@ func patchContainer(p *patch, path string, before, after corev1.Container) {
 	patchList(p, path+"/env", before.Env, after.Env, envRule.key, patchEntry)
 	patchList(p, path+"/envFrom", before.EnvFrom, after.EnvFrom, envFromRule.key, patchEntry)
 	patchList(p, path+"/volumeMounts", before.VolumeMounts, after.VolumeMounts, mountRule.key, patchEntry)
+	patchValue(p, path+"/image", before.Image, after.Image)
+	if a, b := before.SecurityContext, after.SecurityContext; !equal(a, b) {
+		p.tree(path, toJSON(&corev1.Container{SecurityContext: a}), toJSON(&corev1.Container{SecurityContext: b}))
+	}
 	patchValue(p, path+"/command", before.Command, after.Command)
 	patchValue(p, path+"/args", before.Args, after.Args)
 	patchValue(p, path+"/resources/requests", before.Resources.Requests, after.Resources.Requests)

@@ -2,10 +2,10 @@ package preset
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/pod-security-admission/api"
@@ -19,23 +19,35 @@ var podSecurity = sync.OnceValue(func() policy.Evaluator {
 })
 
 // BreaksPodSecurity says why a namespace's enforced Pod Security level would refuse every pod that gets the preset, if
-// it would. It takes for granted all that a pod can set for its containers.
-func (p *Preset) BreaksPodSecurity(namespace labels.Set) string {
+// it would. It takes for granted all that a pod can set for itself, and what other presets may give to each container.
+func (p *Preset) BreaksPodSecurity(namespace labels.Set, others ...*Preset) string {
 	latest := api.LevelVersion{Level: api.LevelPrivileged, Version: api.LatestVersion()}
 	levels, _ := api.PolicyToEvaluate(namespace, api.Policy{Enforce: latest, Audit: latest, Warn: latest})
 	if levels.Enforce.Level == api.LevelPrivileged {
 		return ""
 	}
-	pod := &corev1.PodSpec{Volumes: p.content.Volumes, SecurityContext: &corev1.PodSecurityContext{
-		RunAsNonRoot: new(true), SeccompProfile: &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
-	}}
-	for _, added := range addedContainers(p.content) {
-		pod.Containers = append(pod.Containers, *added.Container)
+	pod, _ := rehearse([]*Preset{p})
+	orDefault(&pod.Spec.SecurityContext, corev1.PodSecurityContext{})
+	orDefault(&pod.Spec.SecurityContext.RunAsNonRoot, true)
+	orDefault(&pod.Spec.SecurityContext.SeccompProfile, corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault})
+	for c := range allContainers(pod) {
+		own := !slices.ContainsFunc(addedContainers(p.content), func(added addedContainer) bool { return added.Name == c.Name })
+		if own || slices.ContainsFunc(others, func(other *Preset) bool { return other.mayHarden(p, c.Name, namespace) }) {
+			orDefault(&c.SecurityContext, corev1.SecurityContext{})
+			orDefault(&c.SecurityContext.AllowPrivilegeEscalation, false)
+			orDefault(&c.SecurityContext.Capabilities, corev1.Capabilities{})
+			c.SecurityContext.Capabilities.Drop = []corev1.Capability{"ALL"}
+		}
 	}
-	result := policy.AggregateCheckResults(podSecurity().EvaluatePod(levels.Enforce, &metav1.ObjectMeta{Annotations: p.content.Annotations}, pod))
+	result := policy.AggregateCheckResults(podSecurity().EvaluatePod(levels.Enforce, &pod.ObjectMeta, &pod.Spec))
 	if result.Allowed {
 		return ""
 	}
 	return fmt.Sprintf("Pod Security level %s in namespace %s will refuse the pods that get the preset: %s",
 		levels.Enforce.Level, namespace[corev1.LabelMetadataName], result.ForbiddenDetail())
+}
+
+// mayHarden reports whether the preset may give a security context to a container that another adds.
+func (p *Preset) mayHarden(other *Preset, container string, namespace labels.Set) bool {
+	return p.Spec.ContainerSecurityContext != nil && p.ID != other.ID && targets(p.content, container) && p.Covers(namespace) && p.maySharePods(other)
 }

@@ -64,6 +64,8 @@ type Preset struct {
 	ownerLabels labels.Selector
 	// needs is of the labels that a pod must have.
 	needs sketch
+	// advice is what only a cluster could tell.
+	advice []string
 
 	// staging is set by Staged. The version with the last good content has none, and is of the preset that has.
 	staging *staging

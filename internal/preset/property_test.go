@@ -85,7 +85,8 @@ func someResources(t *rapid.T, amounts ...string) corev1.ResourceList {
 func someContainer(t *rapid.T, name string) corev1.Container {
 	return corev1.Container{
 		Name: name, Image: pick(t, "1", "2"), Args: pick(t, nil, []string{"own"}), Env: someEnv(t), EnvFrom: someEnvFrom(t), VolumeMounts: someMounts(t),
-		Resources: corev1.ResourceRequirements{Requests: someResources(t, "1", "3"), Limits: someResources(t, "3")},
+		Resources:       corev1.ResourceRequirements{Requests: someResources(t, "1", "3"), Limits: someResources(t, "3")},
+		SecurityContext: someSecurity(t),
 	}
 }
 
@@ -96,7 +97,7 @@ func drawPod(t *rapid.T) *corev1.Pod {
 	app.Env = append(app.Env, someEnv(t)...)
 	app.Env = append(app.Env, pick(t, nil, []corev1.EnvVar{{Name: "SERVICE_BINDING_ROOT", Value: "/own"}})...)
 	app.Ports = pick(t, nil, []corev1.ContainerPort{{ContainerPort: 5000}}, []corev1.ContainerPort{{ContainerPort: 5001}})
-	return &corev1.Pod{
+	pod := &corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{Labels: someMap(t), Annotations: someMap(t)},
 		Spec: corev1.PodSpec{
 			InitContainers: some(t, 1, []string{"init", "s1"}, container),
@@ -105,6 +106,8 @@ func drawPod(t *rapid.T) *corev1.Pod {
 			ServiceAccountName: pick(t, "", "a"), AutomountServiceAccountToken: pick(t, nil, new(true)),
 		},
 	}
+	drawPodDefaults(t, &pod.Spec)
+	return pod
 }
 
 func drawPresets(t *rapid.T, policies ...v1.ConflictPolicy) []*Preset {
@@ -119,6 +122,7 @@ func drawPresets(t *rapid.T, policies ...v1.ConflictPolicy) []*Preset {
 				&metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{{Key: "b", Operator: metav1.LabelSelectorOpDoesNotExist}}}),
 			Priority: pick[int32](t, 0, 1), Required: pick(t, false, false, false, true), OnConflict: pick(t, policies...), Injection: drawInjection(t),
 		}
+		drawDefaults(t, &object.PresetSpec().Injection)
 		p, errs := Compile(object)
 		require.Empty(t, errs)
 		presets = append(presets, p)
@@ -203,6 +207,7 @@ func TestMergingKeepsAllThatThePodHad(t *testing.T) {
 		if len(result.Conflicts.Resolved(Overridden)) > 0 || result.Refusal() != "" {
 			return
 		}
+		after = withoutRewrites(t, before, after)
 		require.True(t, contains(toJSON(after), prune(toJSON(before))), "something was lost, and no override is reported")
 		for c := range allContainers(before) {
 			merged, _ := findContainer(after, c.Name)
@@ -215,7 +220,7 @@ func TestOnlyOverrideOverrides(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		before := drawPod(t)
 		after := Apply(before, drawPresets(t, v1.ConflictKeep, v1.ConflictSkip, v1.ConflictReject), inShop).Pod
-		require.True(t, contains(toJSON(after), prune(toJSON(before))))
+		require.True(t, contains(toJSON(withoutRewrites(t, before, after)), prune(toJSON(before))))
 	})
 }
 
@@ -223,6 +228,7 @@ func TestMergingMakesNoInvalidPod(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		before := drawPod(t)
 		after := Apply(before, drawPresets(t, allPolicies...), inShop).Pod
+		require.Subset(t, contradictions(before), contradictions(after))
 		var names []string
 		var ports []int32
 		for c := range allContainers(after) {

@@ -224,7 +224,9 @@ func (v Verdict) inRollout(stamp Stamp) Verdict {
 // is ready until it crashes, and by then the rollout would have stopped the old pods.
 func putOnProbation(pod *corev1.Pod, selected []*Preset) {
 	gate := corev1.PodReadinessGate{ConditionType: v1.ProbationGate}
-	unproven := func(p *Preset) bool { return p.progressing() && ParseStamp(pod.Annotations[v1.RolloutAnnotation]).Has(p) }
+	unproven := func(p *Preset) bool {
+		return p.progressing() && ParseStamp(pod.Annotations[v1.RolloutAnnotation]).Has(p)
+	}
 	if slices.ContainsFunc(selected, unproven) && pod.Labels[v1.RunLabel] == "" && metav1.GetControllerOfNoCopy(pod) != nil &&
 		!slices.Contains(pod.Spec.ReadinessGates, gate) {
 		pod.Spec.ReadinessGates = append(pod.Spec.ReadinessGates, gate)

@@ -1,11 +1,9 @@
 package preset
 
 import (
-	"bytes"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 )
 
@@ -37,9 +35,7 @@ func tokenMount(pod *corev1.Pod) (corev1.VolumeMount, bool) {
 	for c := range allContainers(pod) {
 		for _, mount := range c.VolumeMounts {
 			if mount.MountPath == tokenPath && isTokenMount(mount) {
-				return mount, len(pod.ManagedFields) > 0 && !slices.ContainsFunc(pod.ManagedFields, func(e metav1.ManagedFieldsEntry) bool {
-					return e.FieldsV1 != nil && bytes.Contains(e.FieldsV1.GetRawBytes(), []byte(mount.Name))
-				})
+				return mount, leftUnset(pod, mount.Name)
 			}
 		}
 	}

@@ -2,13 +2,18 @@ package preset
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
 )
+
+const trialName = "podsteward-trial"
 
 // Trial is a pod template with all that a preset injects, and all that it may expect of a pod. If an API server finds
 // the template invalid, the preset could only make invalid pods. Asking the server brings its exact rules for its
@@ -23,7 +28,7 @@ type Trial struct {
 func (p *Preset) Trial() Trial {
 	content := p.content.DeepCopy()
 	main := corev1.Container{
-		Name: "podsteward-trial", Image: "trial",
+		Name: trialName, Image: "trial", SecurityContext: content.ContainerSecurityContext,
 		Env: content.Env, EnvFrom: content.EnvFrom, VolumeMounts: content.VolumeMounts,
 	}
 	if content.Resources != nil {
@@ -36,15 +41,26 @@ func (p *Preset) Trial() Trial {
 		}
 	}
 	pod := &corev1.Pod{Spec: corev1.PodSpec{
-		Containers:         []corev1.Container{main},
-		Volumes:            content.Volumes,
-		Tolerations:        content.Tolerations,
-		NodeSelector:       content.NodeSelector,
-		ImagePullSecrets:   content.ImagePullSecrets,
-		ServiceAccountName: content.ServiceAccountName,
+		Containers:                []corev1.Container{main},
+		Volumes:                   content.Volumes,
+		Tolerations:               content.Tolerations,
+		NodeSelector:              content.NodeSelector,
+		ImagePullSecrets:          content.ImagePullSecrets,
+		ServiceAccountName:        content.ServiceAccountName,
+		SecurityContext:           content.SecurityContext,
+		TopologySpreadConstraints: content.TopologySpreadConstraints,
+		Affinity:                  content.Affinity,
+		DNSConfig:                 content.DNSConfig,
+		HostAliases:               content.HostAliases,
 	}}
-	sources := map[string]*field.Path{"template.spec.containers[0]": specPath}
-	for _, name := range []string{"volumes", "tolerations", "nodeSelector", "imagePullSecrets", "serviceAccountName"} {
+	standInForThePod(&pod.Spec)
+	sources := map[string]*field.Path{
+		"template.spec.containers[0]": specPath, "template.spec.containers[0].securityContext": specPath.Child("containerSecurityContext"),
+	}
+	for _, name := range []string{
+		"volumes", "tolerations", "nodeSelector", "imagePullSecrets", "serviceAccountName",
+		"securityContext", "topologySpreadConstraints", "affinity", "dnsConfig", "hostAliases",
+	} {
 		sources["template.spec."+name] = specPath.Child(name)
 	}
 
@@ -71,14 +87,30 @@ func (p *Preset) Trial() Trial {
 	return Trial{Template: corev1.PodTemplateSpec{Spec: pod.Spec}, sources: sources}
 }
 
+// standInForThePod fills in what the content takes from the pod that gets it.
+func standInForThePod(spec *corev1.PodSpec) {
+	peers := metav1.LabelSelector{MatchLabels: map[string]string{trialName: ""}}
+	for i := range spec.TopologySpreadConstraints {
+		orDefault(&spec.TopologySpreadConstraints[i].LabelSelector, peers)
+	}
+	for _, term := range podTerms(spec.Affinity) {
+		orDefault(&term.LabelSelector, peers)
+	}
+	if own := spec.Containers[0].SecurityContext; own != nil && ptr.Deref(own.ProcMount, "") == corev1.UnmaskedProcMount {
+		spec.HostUsers = new(false)
+	}
+}
+
 // Blame restates an API server's objections to the template in terms of the preset's fields. It leaves out those that
 // are not about the preset's content.
 func (t Trial) Blame(causes []metav1.StatusCause) []metav1.StatusCause {
 	var blamed []metav1.StatusCause
+	paths := slices.Sorted(maps.Keys(t.sources))
 	for _, cause := range causes {
-		for path, source := range t.sources {
+		// A path sorts after those that it starts with.
+		for _, path := range slices.Backward(paths) {
 			if rest, ok := strings.CutPrefix(cause.Field, path); ok {
-				cause.Field = source.String() + rest
+				cause.Field = t.sources[path].String() + rest
 				blamed = append(blamed, cause)
 				break
 			}

@@ -81,6 +81,7 @@ func validate(object v1.Preset) field.ErrorList {
 	oneOf(&c, specPath.Child("repair", "outdated"), spec.Repair.Outdated, v1.RepairNever, v1.RepairFailing, v1.RepairAlways)
 	c.rollout(spec.Rollout)
 	c.injection(&spec.Injection)
+	c.podDefaults(&spec.Injection)
 	c.shorthands(&spec.Injection)
 	return c.errs
 }
@@ -115,27 +116,43 @@ func (c *checker) metadata(content *v1.Injection) {
 	c.add(apivalidation.ValidateAnnotations(content.Annotations, specPath.Child("annotations"))...)
 	reserved := func(path *field.Path, entries map[string]string) {
 		for _, key := range slices.Sorted(maps.Keys(entries)) {
-			if strings.Contains("."+key, "."+v1.GroupVersion.Group+"/") || key == corev1.MirrorPodAnnotationKey {
-				c.add(field.Forbidden(path.Key(key), "podsteward acts on this key, so a preset may not set it"))
-			}
+			c.unreserved(path.Key(key), key)
 		}
 	}
 	reserved(specPath.Child("labels"), content.Labels)
 	reserved(specPath.Child("annotations"), content.Annotations)
 }
 
+func isReserved(key string) bool {
+	return strings.Contains("."+key, "."+v1.GroupVersion.Group+"/") || key == corev1.MirrorPodAnnotationKey
+}
+
+func (c *checker) unreserved(path *field.Path, key string) {
+	if isReserved(key) {
+		c.add(field.Forbidden(path, "podsteward acts on this key, so a preset may not set it"))
+	}
+}
+
+// WithAdvice returns a copy for which Advise gives these warnings too.
+func (p *Preset) WithAdvice(advice []string) *Preset {
+	advised := *p
+	advised.advice = advice
+	return &advised
+}
+
 // Advise returns warnings about a valid preset that may not do what its author means.
 func (p *Preset) Advise() []string {
-	var advice []string
+	advice := slices.Clone(p.advice)
 	content := *p.content
 	if content.CloudSQL != nil {
-		advice = cloudsql.Advise(content.CloudSQL)
+		advice = append(advice, cloudsql.Advise(content.CloudSQL)...)
 	}
 	for _, name := range borrowedVolumes(&content) {
 		advice = append(advice, fmt.Sprintf(
 			"volume %q is mounted but not in spec.volumes, so the preset can only be applied to pods that have it", name))
 	}
-	content.Containers, content.SidecarPlacement = nil, v1.SidecarPlacement{}
+	advice = append(advice, adviseOnSelfReferences(content.Env)...)
+	content.Containers, content.SidecarPlacement, content.InitContainerPosition = nil, v1.SidecarPlacement{}, ""
 	if equal(content, v1.Injection{}) {
 		advice = append(advice, "the preset injects nothing")
 	}

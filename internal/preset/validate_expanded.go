@@ -47,6 +47,11 @@ func (c *checker) shorthands(content *v1.Injection) {
 			}
 		}
 	}
+	for i, from := range content.FromNamespace {
+		if from.ToEnv != "" {
+			variable(specPath.Child("fromNamespace").Index(i).Child("toEnv"), from.ToEnv)
+		}
+	}
 	each(c, bindingsPath, content.Bindings, func(b v1.Binding) string { return b.Name }, func(path *field.Path, b v1.Binding) {
 		c.add(binding.Validate(b, path)...)
 		for i, v := range b.Env {

@@ -6,6 +6,9 @@ metadata:
   labels: {{- include "podsteward.labels" . | nindent 4 }}
 rules:
   - {apiGroups: [podsteward.io], resources: [podpresets, clusterpodpresets], verbs: [get, list, watch]}
+  # To warn of a class that a preset names and that does not exist.
+  - {apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [get]}
+  - {apiGroups: [node.k8s.io], resources: [runtimeclasses], verbs: [get]}
   # Release 0.1.0 patches, and runs under this role for a moment during an upgrade.
   - {apiGroups: [podsteward.io], resources: [podpresets/status, clusterpodpresets/status], verbs: [update, patch]}
 ---

@@ -124,16 +124,16 @@ func (c *Catalog) Covering(ctx context.Context, namespace string) ([]*preset.Pre
 	if c.IsExempt(namespace) {
 		return nil, set, nil
 	}
-	cluster := c.in("")
-	if len(cluster) == 0 {
-		return c.in(namespace), set, nil
+	cluster, own := c.in(""), c.in(namespace)
+	if len(cluster) == 0 && !slices.ContainsFunc(own, (*preset.Preset).CopiesNamespaceLabels) {
+		return own, set, nil
 	}
 	set, err := c.Namespaces.Labels(ctx, namespace)
 	if err != nil {
 		return nil, nil, err
 	}
 	covering := slices.DeleteFunc(slices.Clone(cluster), func(p *preset.Preset) bool { return !p.Covers(set) })
-	return append(covering, c.in(namespace)...), set, nil
+	return append(covering, own...), set, nil
 }
 
 // CoveredBy returns the labels of the namespaces that a preset covers. It needs the cache.

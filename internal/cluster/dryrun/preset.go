@@ -20,6 +20,7 @@ import (
 // Validator tells whether a preset can make valid pods.
 type Validator struct {
 	Client client.Writer
+	Live   client.Reader
 	// Namespace is the operator's own.
 	Namespace string
 }
@@ -41,7 +42,7 @@ func (v *Validator) Validate(ctx context.Context, object v1.Preset) (*preset.Pre
 		Template:   trial.Template,
 	}, client.DryRunAll)
 	if err == nil {
-		return p, nil
+		return p.WithAdvice(v.missingClasses(ctx, p)), nil
 	}
 	var causes []metav1.StatusCause
 	if status, ok := errors.AsType[*apierrors.StatusError](err); ok && apierrors.IsInvalid(err) && status.ErrStatus.Details != nil {

@@ -7,6 +7,7 @@ package registration
 
 import (
 	"net/url"
+	"slices"
 	"time"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
@@ -54,7 +55,7 @@ func (p planner) clientConfig(path string) admissionv1.WebhookClientConfig {
 
 // injection returns the entries for pods. Those that fail closed come first, so that a refusal takes one timeout.
 func (p planner) injection(presets []*preset.Preset) []admissionv1.MutatingWebhook {
-	return append(p.failClosed(presets), p.failOpen(presets)...)
+	return slices.Concat(p.failClosed(presets), p.failOpen(presets), p.ephemeralContainers(presets))
 }
 
 func (p planner) withoutExempt(namespaces *metav1.LabelSelector) *metav1.LabelSelector {

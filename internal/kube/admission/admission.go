@@ -6,6 +6,7 @@ import "time"
 // The paths of the webhooks.
 const (
 	InjectPath      = "/inject"
+	EphemeralPath   = "/rewrite-ephemeral"
 	PresetGuardPath = "/validate-preset"
 	HoldPath        = "/hold"
 	HoldPodPath     = "/hold-pod"

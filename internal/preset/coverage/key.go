@@ -25,8 +25,7 @@ var seed = maphash.MakeSeed()
 func Slim(pod *corev1.Pod) *kubepod.Pod {
 	spec := pod.Spec
 	spec.NodeName, spec.Hostname, spec.EphemeralContainers, spec.Volumes = "", "", nil, slices.Clone(spec.Volumes)
-	// A DaemonSet names the node in it.
-	spec.Affinity = nil
+	spec.Affinity = withoutNodeName(spec.Affinity)
 	token := preset.TokenVolumePrefix
 	for i, volume := range spec.Volumes {
 		if claim := volume.PersistentVolumeClaim; claim != nil && claim.ClaimName == volume.Name+"-"+pod.Name {
@@ -44,6 +43,20 @@ func Slim(pod *corev1.Pod) *kubepod.Pod {
 		}
 	}
 	return slim
+}
+
+// withoutNodeName leaves out the node that a DaemonSet names for each pod.
+func withoutNodeName(affinity *corev1.Affinity) *corev1.Affinity {
+	if affinity == nil || affinity.NodeAffinity == nil || affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution == nil {
+		return affinity
+	}
+	affinity = affinity.DeepCopy()
+	for _, term := range affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms {
+		for i := range term.MatchFields {
+			term.MatchFields[i].Values = nil
+		}
+	}
+	return affinity
 }
 
 // buffers keep the encoding of every pod and every change from doubling the operator's garbage.
@@ -76,12 +89,19 @@ func KeyOf(pod *kubepod.Pod, presets []*preset.Preset, around preset.Surrounding
 		selects    bool
 	}
 	// A sum does not depend on the order of presets or of a map.
-	sum := pod.Digest + maphash.Comparable(seed, [2]string{pod.Annotations[v1.PresetsAnnotation], pod.Annotations[v1.ConflictsAnnotation]})
+	sum := pod.Digest + maphash.Comparable(seed, [3]string{
+		pod.Annotations[v1.PresetsAnnotation], pod.Annotations[v1.ConflictsAnnotation], pod.Annotations[v1.NamespaceLabelsAnnotation],
+	})
 	for _, p := range presets {
 		p = p.ForExisting(&pod.ObjectMeta, around)
 		sum += maphash.Comparable(seed, selection{p.Object.GetUID(), p.Object.GetGeneration(), p.Hash, p.Selects(&pod.ObjectMeta, around)})
 		for key := range p.Spec.Labels {
 			sum += maphash.Comparable(seed, [2]string{key, pod.Labels[key]})
+		}
+		for _, from := range p.Spec.FromNamespace {
+			if value, labelled := around.Namespace[from.Label]; labelled {
+				sum += maphash.Comparable(seed, [3]string{from.Label, value, pod.Labels[from.ToLabel]})
+			}
 		}
 		// The values of annotations are not kept, so only the pods of one controller are taken to agree on them.
 		if p.SetsAnnotations() {

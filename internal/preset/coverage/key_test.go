@@ -18,7 +18,9 @@ import (
 func TestPodsShareAKeyOnlyIfTheyShareTheirVerdicts(t *testing.T) {
 	const first = `{metadata: {name: web-0, labels: {team: shop, index: web-0}, annotations: {podsteward.io/presets: p@1, cni: ip-0},
 			ownerReferences: [{controller: true, kind: StatefulSet, name: web, uid: owner-a}]},
-		spec: {nodeName: node-0, hostname: web-0, containers: [{name: app, image: one, env: [{name: A}], volumeMounts: [{name: kube-api-access-aaaaa}]}],
+		spec: {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [
+				{matchExpressions: [{key: arch, operator: Exists}], matchFields: [{key: metadata.name, operator: In, values: [node-0]}]}]}}},
+			nodeName: node-0, hostname: web-0, containers: [{name: app, image: one, env: [{name: A}], volumeMounts: [{name: kube-api-access-aaaaa}]}],
 			volumes: [{name: data, persistentVolumeClaim: {claimName: data-web-0}}, {name: kube-api-access-aaaaa}]}}`
 	for name, c := range map[string]struct {
 		preset  string
@@ -31,6 +33,8 @@ func TestPodsShareAKeyOnlyIfTheyShareTheirVerdicts(t *testing.T) {
 		"a sibling without the content":   {changes: []string{"env: [{name: A}], ", ""}},
 		"another image":                   {changes: []string{"one", "two"}},
 		"a claim that is not its own":     {changes: []string{"data-web-0", "other"}},
+		"another affinity":                {changes: []string{"arch", "pool"}},
+		"another value of a copied label": {changes: []string{"team: shop", "team: bank"}, preset: "fromNamespace: [{label: kubernetes.io/metadata.name, toLabel: team}]"},
 		"another stamp":                   {changes: []string{"p@1", "p@2"}},
 		"an annotation fewer":             {changes: []string{", cni: ip-0", ""}},
 		"another value of a label it set": {changes: []string{"team: shop", "team: bank"}, preset: "labels: {team: shop}"},

@@ -47,6 +47,7 @@ func TestPresetsSelectAsTheyWouldInACluster(t *testing.T) {
 		"the later of two presets":    {[]string{all, byOwner, pod, deployment}, "Deployment/web", ""},
 		"a labelled namespace":        {[]string{byNamespace, pod, "{apiVersion: v1, kind: Namespace, metadata: {name: shop, labels: {team: a}}}"}, "Pod/p", ""},
 		"a namespace that is unknown": {[]string{byNamespace, pod}, "", "Namespace shop is not in the files"},
+		"its labels are to be copied": {[]string{presetFile("PodPreset", "selector: {}, fromNamespace: [{label: team, toEnv: TEAM}]"), pod}, "Pod/p", "copies labels from the namespace, but Namespace shop is not"},
 		"another namespace":           {[]string{all, in("other")}, "", "it is in namespace shop, and no pod or workload is"},
 		"an exempt namespace":         {[]string{presetFile("ClusterPodPreset", "selector: {}, namespaceSelector: {}"), in("system")}, "", "selects nothing"},
 		"a foreign preset":            {[]string{"{apiVersion: settings.k8s.io/v1alpha1, kind: PodPreset}", pod}, "", "ignored, because its apiVersion"},

@@ -138,10 +138,21 @@ func (w *world) namespaceLabels(name string, presets []*preset.Preset) labels.Se
 	if namespace, ok := w.objects[objectKey{namespaceKind, "", name}]; ok {
 		return labels.Merge(namespace.Labels, byName)
 	}
-	if i := slices.IndexFunc(presets, (*preset.Preset).NeedsNamespaceLabels); i >= 0 && !w.unlabelled.Has(name) {
-		w.unlabelled.Insert(name)
-		w.warnings = append(w.warnings, fmt.Sprintf(
-			"%s selects namespaces by label, but Namespace %s is not in the files and is taken to have no labels", presets[i].ID.Describe(), name))
+	for _, p := range presets {
+		if need := needForLabels(p, byName); need != "" && !w.unlabelled.Has(name) {
+			w.unlabelled.Insert(name)
+			w.warnings = append(w.warnings, fmt.Sprintf("%s %s, but Namespace %s is not in the files and is taken to have no labels", p.ID.Describe(), need, name))
+		}
 	}
 	return byName
+}
+
+func needForLabels(p *preset.Preset, byName labels.Set) string {
+	switch {
+	case p.NeedsNamespaceLabels():
+		return "selects namespaces by label"
+	case p.CopiesNamespaceLabels() && p.Covers(byName):
+		return "copies labels from the namespace"
+	}
+	return ""
 }

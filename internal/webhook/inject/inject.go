@@ -72,12 +72,16 @@ func (i *Injector) review(ctx context.Context, request *admissionv1.AdmissionReq
 			Code: http.StatusForbidden, Reason: metav1.StatusReasonForbidden, Message: text.Message(refusal),
 		}}), nil
 	}
-	response := &admissionv1.AdmissionResponse{Allowed: true}
-	for _, warning := range result.Messages() {
+	preset.MountToken(pod, result.Pod)
+	return allow(preset.Patch(pod, result.Pod), result.Messages()...)
+}
+
+func allow(patch []preset.Operation, warnings ...string) (response *admissionv1.AdmissionResponse, err error) {
+	response = &admissionv1.AdmissionResponse{Allowed: true}
+	for _, warning := range warnings {
 		response.Warnings = append(response.Warnings, text.Message(warning))
 	}
-	preset.MountToken(pod, result.Pod)
-	if patch := preset.Patch(pod, result.Pod); len(patch) > 0 {
+	if len(patch) > 0 {
 		response.PatchType = new(admissionv1.PatchTypeJSONPatch)
 		response.Patch, err = json.Marshal(patch)
 	}

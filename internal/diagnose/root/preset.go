@@ -27,40 +27,65 @@ func byPreset(a *app, r *Root) *Root {
 	for _, p := range all[v1.ClusterPodPreset](a.w, "") {
 		presets = append(presets, p)
 	}
+	// What the template declares itself is not the preset's doing, even if the preset has it too.
+	declared := &corev1.PodSpec{}
+	if own := find(a.w.templates(a.namespace), func(w *template) bool { return t.Below(w.Kind, w.Name) }); own != nil {
+		declared = &own.pod.Spec
+	}
+	var found []share
 	for _, p := range presets {
 		id := preset.IDOf(p)
 		if _, stamped := stamp[id]; !stamped && t.Subject != nil {
 			continue
 		}
-		field, what := brings(&p.PresetSpec().Injection, a, r)
-		if field == "" {
-			continue
-		}
-		return &Root{
-			Cause: PresetBreaksPod, On: Object{v1.GroupVersion.String(), id.Kind(), p.GetNamespace(), p.GetName()}, Field: "spec." + field,
-			Certainty: max(r.Certainty, Likely), Message: fmt.Sprintf("%s %s adds %s, and so: %s", id.Kind(), p.GetName(), what, r.Message),
-			Fix:      "correct it in the preset or take it out, and then replace the pods that have it; for the fault itself: " + r.Fix,
-			Evidence: slices.Concat([]string{fmt.Sprintf("the fault is %s", r.Cause)}, r.Evidence),
+		s := suspect{&p.PresetSpec().Injection, declared, stamp[id] != "" && slices.ContainsFunc(a.siblings(), func(other *app) bool {
+			return preset.ReadStamp(other.example().Annotations)[id] == stamp[id]
+		})}
+		if field, what := s.brings(a, r); field != "" {
+			found = append(found, share{p, field, what, s.proven, true})
+		} else if field, what := s.imposes(a, r); field != "" {
+			found = append(found, share{p, field, what, s.proven, false})
 		}
 	}
-	return r
+	if len(found) == 0 {
+		return r
+	}
+	f := slices.MinFunc(found, func(a, b share) int { return a.alibi() - b.alibi() })
+	kind, name := preset.IDOf(f.preset).Kind(), f.preset.GetName()
+	return &Root{
+		Cause: PresetBreaksPod, On: Object{v1.GroupVersion.String(), kind, f.preset.GetNamespace(), name}, Field: "spec." + f.field,
+		Certainty: max(r.Certainty, Likely), Message: fmt.Sprintf("%s %s adds %s, and so: %s", kind, name, f.what, r.Message),
+		Fix:      "correct it in the preset or take it out, and then replace the pods that have it; for the fault itself: " + r.Fix,
+		Evidence: slices.Concat([]string{fmt.Sprintf("the fault is %s", r.Cause)}, r.Evidence),
+	}
+}
+
+// A share is what a preset has to do with a fault. One preset may add a sidecar and another the setting that stops it.
+type share struct {
+	preset       v1.Preset
+	field, what  string
+	proven, adds bool
+}
+
+// alibi is lowest for a preset that is new to the workload, and then for one that adds the very part at fault.
+func (f share) alibi() (n int) {
+	if f.proven {
+		n += 2
+	}
+	if !f.adds {
+		n++
+	}
+	return n
 }
 
 // brings returns the field of a preset that adds the part of a pod which a root blames, and that part in words.
-func brings(in *v1.Injection, a *app, r *Root) (field, what string) {
-	t := a.trouble()
+func (s suspect) brings(a *app, r *Root) (field, what string) {
+	t, in := a.trouble(), s.Injection
 	blamed := func(container string) bool {
 		return container == t.Container || (r.Cause == PortInUse && container == r.part) || (t.Subject == nil && strings.Contains(t.Message, `"`+container+`"`))
 	}
-	// What the template declares itself is not the preset's doing, even if the preset has it too.
-	declared := func() *corev1.PodSpec {
-		if own := find(a.w.templates(a.namespace), func(w *template) bool { return t.Below(w.Kind, w.Name) }); own != nil {
-			return &own.pod.Spec
-		}
-		return &corev1.PodSpec{}
-	}
 	inTemplate := func(name string) bool {
-		for field, value := range flatten(declared()) {
+		for field, value := range flatten(s.declared) {
 			if value == name || strings.Contains(field, "["+name+"]") {
 				return true
 			}
@@ -80,7 +105,7 @@ func brings(in *v1.Injection, a *app, r *Root) (field, what string) {
 	switch {
 	case in.CloudSQL != nil && containsAny(t.Container, "cloud-sql", "cloudsql") && !inTemplate(t.Container):
 		return "cloudSQL", "the sidecar " + t.Container
-	case r.Cause == NodeSelectorUnmatched && len(in.NodeSelector) > 0 && len(declared().NodeSelector) == 0:
+	case r.Cause == NodeSelectorUnmatched && len(in.NodeSelector) > 0 && len(s.declared.NodeSelector) == 0:
 		return "nodeSelector", "the nodeSelector " + labels.Set(in.NodeSelector).String()
 	case r.part == "" || inTemplate(r.part):
 		return "", ""

@@ -23,6 +23,7 @@ var converters = map[schema.GroupKind]func(*conversion) error{
 	{Group: "kubeflow.org", Kind: "PodDefault"}:                     withSpec(podDefault),
 	{Group: "cloudsql.cloud.google.com", Kind: "AuthProxyWorkload"}: withSpec(authProxyWorkload),
 	{Group: "servicebinding.io", Kind: "ServiceBinding"}:            withSpec(serviceBinding),
+	{Group: "binding.operators.coreos.com", Kind: "ServiceBinding"}: withSpec(operatorBinding),
 	{Group: "comcast.github.io", Kind: "KuberhealthyCheck"}:         kuberhealthyV2,
 	{Group: "comcast.github.io", Kind: "KuberhealthyJob"}:           kuberhealthyV2,
 	{Group: "kuberhealthy.github.io", Kind: "HealthCheck"}:          withSpec(kuberhealthyV3),

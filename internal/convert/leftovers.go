@@ -8,8 +8,6 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
-
-	v1 "github.com/podsteward/podsteward/api/v1"
 )
 
 // Dependents are the kinds of a cluster that may count on a DeploymentConfig.
@@ -20,14 +18,7 @@ var Dependents = []schema.GroupKind{
 
 // checkLeftovers looks at an object that passes through for what counts on one of the old tools.
 func (c *conversion) checkLeftovers() {
-	for _, meant := range Kinds() {
-		// Other projects have a HealthCheck too.
-		if kind := c.source.GroupVersionKind(); strings.EqualFold(kind.Kind, meant.Kind) && kind.Group != v1.GroupVersion.Group &&
-			(kind.Group == meant.Group || kind.Kind != "HealthCheck") && meant.Group != "" {
-			c.lose("kind", "it is not converted, because it is not quite "+meant.Kind+" of "+meant.Group+"; correct it if that is meant")
-			return
-		}
-	}
+	c.checkNamesake()
 	if c.source.Kind == "KuberhealthyState" {
 		c.note("a check keeps its verdict in its own status, so this is no longer needed")
 		return

@@ -35,18 +35,24 @@ func serviceBinding(c *conversion, from *serviceBindingSpec) error {
 		return c.passThrough()
 	}
 	owner := v1.OwnerSelector{Kind: from.Workload.Kind, Name: from.Workload.Name, Selector: from.Workload.Selector}
-	if kind := schema.FromAPIVersionAndKind(from.Workload.APIVersion, owner.Kind).GroupKind(); !workload.IsBuiltIn(kind) && kind.Group != "" {
-		owner.APIGroup = kind.Group
+	group := schema.FromAPIVersionAndKind(from.Workload.APIVersion, owner.Kind).Group
+	return c.emitBinding("spec.workload", group, owner, v1.Injection{Containers: from.Workload.Containers, Bindings: []v1.Binding{{
+		Name: cmp.Or(from.Name, c.source.Name), SecretName: from.Service.Name, Type: from.Type, Provider: from.Provider, Env: from.Env,
+	}}})
+}
+
+// emitBinding takes the field that names the workload, and the group of its kind.
+func (c *conversion) emitBinding(field, group string, owner v1.OwnerSelector, content v1.Injection) error {
+	if kind := (schema.GroupKind{Group: group, Kind: owner.Kind}); !workload.IsBuiltIn(kind) && group != "" {
+		owner.APIGroup = group
 		c.note("the operator must be allowed to get %s; see Custom owners in docs/operations.md", kind)
 	}
 	// The old runtime edited the workload, and so rolled it out.
 	spec := v1.PodPresetSpec{
 		OnConflict: v1.ConflictOverride, ExcludeAnnotations: []string{}, Repair: v1.Repair{Missed: v1.RepairAlways, Outdated: v1.RepairAlways},
-		Injection: v1.Injection{Containers: from.Workload.Containers, Bindings: []v1.Binding{{
-			Name: cmp.Or(from.Name, c.source.Name), SecretName: from.Service.Name, Type: from.Type, Provider: from.Provider, Env: from.Env,
-		}}},
+		Injection: content,
 	}
-	if err := c.selectWorkload(&spec, "spec.workload", owner); err != nil {
+	if err := c.selectWorkload(&spec, field, owner); err != nil {
 		return err
 	}
 	return c.emitPreset(spec)

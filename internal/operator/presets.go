@@ -28,8 +28,8 @@ func (s *shared) addPresets(ctx context.Context, registrar *registration.Registr
 	reporter := inject.NewReporter(s.publisher, s.presets.Owners, s.clock)
 
 	injector := &inject.Injector{Catalog: s.presets, Reporter: reporter}
-	guard := &presetguard.Guard{Validator: validator, Catalog: s.presets, Reserve: registrar.Reserve}
-	manager.GetWebhookServer().Register(admission.InjectPath, webhook.Reviewer(injector.Review))
+	guard := &presetguard.Guard{Validator: validator, Catalog: s.presets, Reserve: registrar.Reserve, OverLimit: registrar.OverLimit}
+	manager.GetWebhookServer().Register(admission.InjectPath, webhook.Reviewer(injector.Review).ExceptTrials())
 	manager.GetWebhookServer().Register(admission.EphemeralPath, webhook.Reviewer(injector.ReviewEphemeral))
 	manager.GetWebhookServer().Register(admission.PresetGuardPath, webhook.Reviewer(guard.Review))
 

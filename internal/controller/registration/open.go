@@ -25,6 +25,9 @@ const (
 	listedEntry = "presets" + domain
 	// maxSelectorEntries is the most for the selectors of cluster presets. Above it, one entry takes all namespaces.
 	maxSelectorEntries = 32
+	// maxOpenBytes is the most for the selectors of all these entries, each of which repeats those before it. Above it
+	// too, one entry takes all namespaces.
+	maxOpenBytes = 128 << 10
 	// partMark numbers the further entries of a scope that one selector cannot express.
 	partMark = ".part-"
 )
@@ -85,11 +88,27 @@ func (p planner) failOpen(presets []*preset.Preset) []admissionv1.MutatingWebhoo
 	}) {
 		parts, few := selectors[s].without(taken, maxSelectorEntries)
 		entries, taken = append(entries, p.parts(string(s), parts)...), append(taken, selectors[s])
-		if !few || len(entries) > limit {
+		if !few || len(entries) > limit || selectorBytes(entries) > maxOpenBytes {
 			return wide
 		}
 	}
+	if selectorBytes(entries) > maxOpenBytes {
+		return wide
+	}
 	return entries
+}
+
+func selectorBytes(entries []admissionv1.MutatingWebhook) (size int) {
+	for _, entry := range entries {
+		size += entry.NamespaceSelector.Size()
+	}
+	return size
+}
+
+// isOpen reports whether an entry is one of these, or a reservation for one.
+func isOpen(entry admissionv1.MutatingWebhook) bool {
+	s, _ := parseName(entry.Name)
+	return entry.Name == listedEntry || strings.HasSuffix(string(s), selectorSuffix) || strings.HasSuffix(string(s), namespaceSuffix)
 }
 
 // parts returns at least one entry. If others have all of a scope's namespaces, one that matches none says that it is covered.
@@ -110,7 +129,7 @@ func covers(entries []admissionv1.MutatingWebhook, s scope) bool {
 	return slices.ContainsFunc(entries, func(entry admissionv1.MutatingWebhook) bool {
 		if entry.Name != listedEntry {
 			own, _ := parseName(entry.Name)
-			return own == s || own == everywhere
+			return own == s || own == everywhere || own == burst
 		}
 		namespace, single := strings.CutSuffix(string(s), namespaceSuffix)
 		return single && slices.ContainsFunc(entry.NamespaceSelector.MatchExpressions, func(r metav1.LabelSelectorRequirement) bool {

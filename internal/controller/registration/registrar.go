@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
+	"golang.org/x/time/rate"
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -42,6 +44,8 @@ type Registrar struct {
 	Presets, Hooks bool
 	// Guarded are the resources whose owner references are checked.
 	Guarded []schema.GroupResource
+
+	rewrites *rate.Limiter
 }
 
 var errNoCertificate = errors.New("there is no webhook certificate yet")
@@ -50,6 +54,7 @@ func (r *Registrar) key() types.NamespacedName { return types.NamespacedName{Nam
 
 // Register adds the controller to a manager.
 func (r *Registrar) Register(manager ctrl.Manager) error {
+	r.rewrites = rate.NewLimiter(rate.Every(rewriteEvery), quickRewrites)
 	only := []ctrl.Request{{NamespacedName: r.key()}}
 	enqueue := handler.EnqueueRequestsFromMapFunc(func(context.Context, client.Object) []ctrl.Request { return only })
 	watches := ctrl.NewControllerManagedBy(manager).Named("registration").
@@ -86,10 +91,13 @@ func (r *Registrar) Reconcile(ctx context.Context, _ ctrl.Request) (ctrl.Result,
 		// These come first, so that presets meet a pod as it is to be.
 		entries = plan.statefulSetPods(serving)
 	}
+	presets, now := r.Catalog.All(), r.Clock.Now()
 	if r.Presets {
-		entries, guards = append(entries, plan.injection(r.Catalog.All())...), plan.validation()
+		excess := overLimit(presets, mutating.Webhooks)
+		fitting := slices.DeleteFunc(plan.injection(presets), func(entry admissionv1.MutatingWebhook) bool { return excess[entry.Name] != nil })
+		entries, guards = append(entries, fitting...), plan.validation()
 	}
-	entries, wait := keepReservations(entries, slices.DeleteFunc(slices.Clone(mutating.Webhooks), r.isOfAJobThatIsOff), r.Clock.Now())
+	entries, wait := keepReservations(entries, slices.DeleteFunc(slices.Clone(mutating.Webhooks), r.isOfAJobThatIsOff), now)
 	if r.Presets && r.Hooks {
 		entries = append(entries, plan.hookPods())
 	}
@@ -99,9 +107,14 @@ func (r *Registrar) Reconcile(ctx context.Context, _ ctrl.Request) (ctrl.Result,
 	if len(r.Guarded) > 0 {
 		guards = append(guards, plan.ownerGuard(r.Guarded))
 	}
-	return ctrl.Result{RequeueAfter: wait}, errors.Join(
-		write(ctx, r.Client, mutating, &mutating.Webhooks, entries),
-		write(ctx, r.Client, validating, &validating.Webhooks, guards))
+	err = write(ctx, r.Client, validating, &validating.Webhooks, guards)
+	if canWait(mutating.Webhooks, entries, presets) {
+		if tokens := r.rewrites.TokensAt(now); tokens < 1 {
+			return ctrl.Result{RequeueAfter: time.Duration((1-tokens)*float64(rewriteEvery)) + time.Millisecond}, err
+		}
+		r.rewrites.ReserveN(now, 1)
+	}
+	return ctrl.Result{RequeueAfter: wait}, errors.Join(err, write(ctx, r.Client, mutating, &mutating.Webhooks, entries))
 }
 
 func (r *Registrar) isOfAJobThatIsOff(reservation admissionv1.MutatingWebhook) bool {

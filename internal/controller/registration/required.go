@@ -14,6 +14,8 @@ import (
 	"github.com/podsteward/podsteward/internal/preset"
 )
 
+const requiredSuffix = ".required" + domain
+
 func annotated(key string) string {
 	return fmt.Sprintf("(has(object.metadata.annotations) && %q in object.metadata.annotations)", key)
 }
@@ -50,5 +52,5 @@ func (p planner) failClosed(presets []*preset.Preset) []admissionv1.MutatingWebh
 func requiredEntry(p *preset.Preset) string {
 	name := p.Key().Name
 	name = strings.TrimRight(name[:min(len(name), 63)], ".-")
-	return name + "." + digest(p.Key().String(), string(scopeOf(p)), metav1.FormatLabelSelector(p.Spec.Selector)) + ".required" + domain
+	return name + "." + digest(p.Key().String(), string(scopeOf(p)), metav1.FormatLabelSelector(p.Spec.Selector)) + requiredSuffix
 }

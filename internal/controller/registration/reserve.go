@@ -3,6 +3,7 @@ package registration
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -10,6 +11,7 @@ import (
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/util/retry"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/podsteward/podsteward/internal/preset"
 )
@@ -36,21 +38,17 @@ func parseName(name string) (scope, time.Time) {
 
 // Reserve returns once the preset's pods are sent to the webhook. Any replica may call it.
 func (r *Registrar) Reserve(ctx context.Context, p *preset.Preset) error {
-	wanted := scopeOf(p)
 	config := &admissionv1.MutatingWebhookConfiguration{}
-	if err := r.Client.Get(ctx, r.key(), config); err != nil || covers(config.Webhooks, wanted) {
+	if err := r.Client.Get(ctx, r.key(), config, client.UnsafeDisableDeepCopy); err != nil || staysCovered(config.Webhooks, scopeOf(p), r.Clock.Now()) {
 		return err
 	}
 	return r.reserve(ctx, func(plan planner, stored []admissionv1.MutatingWebhook) []admissionv1.MutatingWebhook {
-		if covers(stored, wanted) {
-			return nil
-		}
-		return plan.reservation(p, stored, r.Clock.Now())
+		return plan.withReservation(p, stored, r.Clock.Now())
 	})
 }
 
-// reserve adds the entries that the stored ones lack.
-func (r *Registrar) reserve(ctx context.Context, lacking func(planner, []admissionv1.MutatingWebhook) []admissionv1.MutatingWebhook) error {
+// reserve stores the entries that amend returns, unless it returns none.
+func (r *Registrar) reserve(ctx context.Context, amend func(planner, []admissionv1.MutatingWebhook) []admissionv1.MutatingWebhook) error {
 	plan, err := r.planner(ctx)
 	if err != nil {
 		return err
@@ -62,11 +60,10 @@ func (r *Registrar) reserve(ctx context.Context, lacking func(planner, []admissi
 		if err := r.Live.Get(ctx, r.key(), config); err != nil {
 			return err
 		}
-		more := lacking(plan, config.Webhooks)
-		if len(more) == 0 {
+		config.Webhooks = amend(plan, config.Webhooks)
+		if len(config.Webhooks) == 0 {
 			return nil
 		}
-		config.Webhooks = append(config.Webhooks, more...)
 		return r.Client.Update(ctx, config)
 	})
 	if err == nil {
@@ -79,7 +76,7 @@ func (r *Registrar) reserve(ctx context.Context, lacking func(planner, []admissi
 func (p planner) reservation(one *preset.Preset, stored []admissionv1.MutatingWebhook, now time.Time) []admissionv1.MutatingWebhook {
 	var taken []conjunction
 	for _, entry := range stored {
-		if s, _ := parseName(entry.Name); entry.Name == listedEntry || strings.HasSuffix(string(s), selectorSuffix) || strings.HasSuffix(string(s), namespaceSuffix) {
+		if isOpen(entry) {
 			taken = append(taken, conjunctionOf(entry.NamespaceSelector))
 		}
 	}
@@ -103,6 +100,9 @@ func keepReservations(planned, stored []admissionv1.MutatingWebhook, now time.Ti
 				wait = left
 			}
 		}
+	}
+	if slices.ContainsFunc(entries, isBurst) {
+		entries = slices.DeleteFunc(slices.Clone(entries), func(entry admissionv1.MutatingWebhook) bool { return isOpen(entry) && !isBurst(entry) })
 	}
 	return entries, wait
 }

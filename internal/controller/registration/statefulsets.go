@@ -90,9 +90,9 @@ func (r *Registrar) servingRevisions(ctx context.Context) (servingRevisions, err
 
 // ReserveStatefulSet returns once the pods of one that is about to opt in are sent to the webhook. Any replica may call it.
 func (r *Registrar) ReserveStatefulSet(ctx context.Context, key types.NamespacedName) error {
-	return r.reserve(ctx, func(plan planner, _ []admissionv1.MutatingWebhook) []admissionv1.MutatingWebhook {
+	return r.reserve(ctx, func(plan planner, stored []admissionv1.MutatingWebhook) []admissionv1.MutatingWebhook {
 		now := r.Clock.Now()
 		name := fmt.Sprint(digest(key.String(), now.String()), statefulSetSuffix, expiryMark, now.Add(reserveFor).Unix(), domain)
-		return []admissionv1.MutatingWebhook{plan.statefulSetEntry(name, []types.NamespacedName{key}, nil)}
+		return append(stored, plan.statefulSetEntry(name, []types.NamespacedName{key}, nil))
 	})
 }

@@ -13,9 +13,12 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 	logf "sigs.k8s.io/controller-runtime/pkg/log"
 
+	v1 "github.com/podsteward/podsteward/api/v1"
 	"github.com/podsteward/podsteward/internal/cluster/dryrun"
+	"github.com/podsteward/podsteward/internal/kube/admission"
 	"github.com/podsteward/podsteward/internal/kube/text"
 	"github.com/podsteward/podsteward/internal/preset"
 	"github.com/podsteward/podsteward/internal/state"
@@ -30,10 +33,15 @@ type Guard struct {
 	Catalog   *state.Presets
 	// Reserve has the API server send the preset's pods to the injection webhook from now on.
 	Reserve func(context.Context, *preset.Preset) error
+	// OverLimit says why the webhook configuration has no room for a required preset. It is nil if there is room.
+	OverLimit func(context.Context, *preset.Preset) *field.Error
 }
 
 // Review is a webhook.Reviewer.
 func (g *Guard) Review(ctx context.Context, request *admissionv1.AdmissionRequest) (*admissionv1.AdmissionResponse, error) {
+	if webhook.Asks(request, admission.AskCovering) && request.Namespace != "" {
+		return g.covering(ctx, request.Namespace)
+	}
 	object := preset.Blank(types.NamespacedName{Namespace: request.Namespace})
 	if err := utiljson.Unmarshal(request.Object.Raw, object); err != nil {
 		return webhook.Refuse(apierrors.NewBadRequest(fmt.Sprintf("the preset cannot be read: %v", err))), nil
@@ -51,6 +59,9 @@ func (g *Guard) Review(ctx context.Context, request *admissionv1.AdmissionReques
 	if g.Catalog.IsExempt(request.Namespace) {
 		warnings = append(warnings, fmt.Sprintf("namespace %s is exempt from podsteward, so the preset has no effect", request.Namespace))
 	} else {
+		if excess := g.OverLimit(ctx, p); excess != nil {
+			return webhook.Refuse(apierrors.NewInvalid(v1.GroupVersion.WithKind(p.ID.Kind()).GroupKind(), object.GetName(), field.ErrorList{excess})), nil
+		}
 		warnings = append(warnings, g.foresee(ctx, p)...)
 		// Without this, a pod that follows its preset in one kubectl apply would usually come too early.
 		if !webhook.IsDryRun(request) {

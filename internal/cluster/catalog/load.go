@@ -18,6 +18,8 @@ type Loaded struct {
 	Catalog  *Catalog
 	Objects  []v1.Preset
 	Warnings []string
+	// ClusterHidden means that the user may not list ClusterPodPresets.
+	ClusterHidden bool
 }
 
 // Load reads the cluster presets and those of one namespace, or of all for "".
@@ -29,6 +31,7 @@ func Load(ctx context.Context, reader client.Reader, namespace string) (Loaded, 
 	}
 	var shared v1.ClusterPodPresetList
 	if err := reader.List(ctx, &shared); apierrors.IsForbidden(err) {
+		l.ClusterHidden = true
 		l.Warnings = append(l.Warnings, "you may not list ClusterPodPresets, so they and conflicts with them are left out")
 	} else if err != nil {
 		return l, err

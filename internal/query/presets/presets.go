@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
@@ -24,7 +25,10 @@ import (
 // Report is the output of podsteward presets. Its JSON is a public format.
 type Report struct {
 	Items []*Preset `json:"items"`
-	// Warnings say what could not be read, and so what is missing; and which presets break pods.
+	// Leftovers and Hidden are filled in by Survey alone.
+	Leftovers []Leftover `json:"leftovers,omitempty"`
+	Hidden    []Hidden   `json:"hidden,omitempty"`
+	// Warnings say what could not be read, and so what is missing; and which presets break pods or have halted.
 	Warnings []string `json:"warnings,omitempty"`
 }
 
@@ -39,14 +43,27 @@ type Preset struct {
 	Repair       v1.Repair `json:"repair"`
 	RepairHalted string    `json:"repairHalted,omitempty"`
 	// BreaksPods has the message of that condition, while it is true.
-	BreaksPods string       `json:"breaksPods,omitempty"`
+	BreaksPods string `json:"breaksPods,omitempty"`
+	// Rollout is set until a staged rollout is complete.
+	Rollout    *Rollout     `json:"rollout,omitempty"`
 	Pods       v1.PodCounts `json:"pods"`
 	NotCurrent []Pod        `json:"behind"`
 
 	coverage coverage.Result
 }
 
-// Pod is a pod that is not current.
+// Rollout is one that is under way or has stopped.
+type Rollout struct {
+	Phase v1.PresetRolloutPhase `json:"phase"`
+	Stage int32                 `json:"stage,omitempty"`
+	// Message is that of the condition RolledOut.
+	Message string `json:"message"`
+}
+
+// HasHalted reports whether the preset's rollout stopped because it broke pods.
+func (p *Preset) HasHalted() bool { return p.Rollout != nil && p.Rollout.Phase == v1.PresetHalted }
+
+// Pod is a pod that is out of date or has a conflict.
 type Pod struct {
 	Namespace string          `json:"namespace"`
 	Name      string          `json:"name"`
@@ -61,19 +78,33 @@ type lister struct {
 	reader  client.Reader
 	catalog *catalog.Catalog
 	byKey   map[types.NamespacedName]*Preset
+	// stored has all presets, in force or not.
+	stored        sets.Set[types.NamespacedName]
+	clusterHidden bool
+	// stamped counts the pods of each hidden preset. It is nil unless stamps are to be read.
+	stamped map[string]int
+}
+
+func newLister(reader client.Reader) *lister {
+	return &lister{reader: reader, byKey: map[types.NamespacedName]*Preset{}, stored: sets.New[types.NamespacedName](), Report: Report{Items: []*Preset{}}}
 }
 
 // List looks at one namespace, or all for "".
 func List(ctx context.Context, reader client.Reader, namespace string) (Report, error) {
-	s := &lister{reader: reader, byKey: map[types.NamespacedName]*Preset{}, Report: Report{Items: []*Preset{}}}
+	s := newLister(reader)
 	if err := s.loadPresets(ctx, namespace); err != nil || len(s.Items) == 0 {
 		return s.Report, err
 	}
-	err := list.Each(ctx, reader, &corev1.PodList{}, func(pod *corev1.Pod) error { return s.count(ctx, pod) }, client.InNamespace(namespace))
+	err := s.countPods(ctx, namespace)
+	return s.Report, err
+}
+
+func (s *lister) countPods(ctx context.Context, namespace string) error {
+	err := list.Each(ctx, s.reader, &corev1.PodList{}, func(pod *corev1.Pod) error { return s.count(ctx, pod) }, client.InNamespace(namespace))
 	for _, item := range s.Items {
 		s.summarize(ctx, item)
 	}
-	return s.Report, err
+	return err
 }
 
 func (s *lister) loadPresets(ctx context.Context, namespace string) error {
@@ -81,7 +112,8 @@ func (s *lister) loadPresets(ctx context.Context, namespace string) error {
 	if err != nil {
 		return err
 	}
-	s.catalog, s.Warnings = loaded.Catalog, loaded.Warnings
+	s.catalog, s.Warnings, s.clusterHidden = loaded.Catalog, loaded.Warnings, loaded.ClusterHidden
+	s.noteStored(loaded.Objects)
 	var covering []*preset.Preset
 	if namespace != "" {
 		if covering, _, err = s.catalog.Covering(ctx, namespace); err != nil {
@@ -110,7 +142,22 @@ func (s *lister) add(object v1.Preset) {
 		item.BreaksPods = text.Message(breaks.Message)
 		s.warn(preset.IDOf(object).Describe() + " breaks pods. " + item.BreaksPods)
 	}
+	item.Rollout = rolloutOf(object.PresetStatus())
+	if item.HasHalted() {
+		s.warn("the rollout of " + preset.IDOf(object).Describe() + " has halted. " + item.Rollout.Message)
+	}
 	s.Items, s.byKey[client.ObjectKeyFromObject(object)] = append(s.Items, item), item
+}
+
+func rolloutOf(status *v1.PresetStatus) *Rollout {
+	if status.Rollout == nil || status.Rollout.Phase == v1.PresetComplete {
+		return nil
+	}
+	rollout := &Rollout{Phase: status.Rollout.Phase, Stage: status.Rollout.Stage}
+	if rolledOut := meta.FindStatusCondition(status.Conditions, v1.ConditionRolledOut); rolledOut != nil {
+		rollout.Message = text.Message(rolledOut.Message)
+	}
+	return rollout
 }
 
 func (s *lister) count(ctx context.Context, pod *corev1.Pod) error {
@@ -127,7 +174,11 @@ func (s *lister) count(ctx context.Context, pod *corev1.Pod) error {
 			s.warn(fmt.Sprintf("pods that %s may select in %s are left out, because %v", p.ID.Describe(), pod.Namespace, unknown))
 		}
 	}
-	for _, verdict := range preset.Judge(pod, presets, around) {
+	verdicts := preset.Judge(pod, presets, around)
+	if s.stamped != nil {
+		s.readStamp(ctx, pod, presets, verdicts, around)
+	}
+	for _, verdict := range verdicts {
 		if item := s.byKey[verdict.Preset.Key()]; item != nil {
 			item.coverage.Add(slim, verdict)
 		}
@@ -137,7 +188,7 @@ func (s *lister) count(ctx context.Context, pod *corev1.Pod) error {
 
 func (s *lister) summarize(ctx context.Context, item *Preset) {
 	for _, pod := range item.coverage.Pods {
-		if pod.State != preset.Current {
+		if !pod.Settled() {
 			item.NotCurrent = append(item.NotCurrent, Pod{
 				Namespace: pod.Namespace, Name: pod.Name, Workload: s.catalog.Owners.Of(ctx, &pod.ObjectMeta).WorkloadName(&pod.ObjectMeta),
 				State: pod.State, Ready: pod.Health.Ready, Conflicts: pod.Conflicts.Messages(),

@@ -137,6 +137,9 @@ func itemsOf(name string, value any) (items []item) {
 	return items
 }
 
+// fills reports whether the pod has fields where the other has an object without any. Those fields are then the change.
+func (f flat) fills(path string, other leaf) bool { return other.isEmpty() && f.branches.Has(path) }
+
 func (l leaf) isEmpty() bool { return l.parent == nil }
 
 func (l leaf) equal(other leaf) bool {

@@ -25,14 +25,14 @@ func Between(before, after *corev1.Pod) []Change {
 	var changes []Change
 	for path, is := range now.leaves {
 		switch was, set := old.leaves[path]; {
-		case !set && !(is.isEmpty() && old.branches.Has(path)):
+		case !set && !old.fills(path, is):
 			changes = append(changes, Change{Path: path, After: is.masked()})
 		case set && !was.equal(is):
 			changes = append(changes, Change{Path: path, Before: was.masked(), After: is.masked()})
 		}
 	}
 	for path, was := range old.leaves {
-		if _, set := now.leaves[path]; !set && !(was.isEmpty() && now.branches.Has(path)) {
+		if _, set := now.leaves[path]; !set && !now.fills(path, was) {
 			changes = append(changes, Change{Path: path, Before: was.masked()})
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"regexp"
 	"slices"
 	"sync"
 
@@ -81,13 +82,18 @@ func inTurn(groups [][]*subject) (queue []*subject) {
 
 const refusedEitherWay = "its pod is refused with or without the change: "
 
+var byOurWebhook = regexp.MustCompile(`^admission webhook "[^"]*\.podsteward\.io" denied`)
+
 // blame takes the result of the proposed pod's dry run, and tries today's pod only if it has to.
 func blame(proposed error, today func() error) Admission {
-	if proposed == nil {
+	switch {
+	case proposed == nil:
 		return Admission{Result: Accepted}
-	}
-	if !isRefusal(proposed) {
+	case !isRefusal(proposed):
 		return Admission{Result: Unchecked, Reason: "the dry run failed: " + proposed.Error()}
+	case byOurWebhook.MatchString(proposed.Error()):
+		// The live version of a preset may well conflict with the proposed one.
+		return Admission{Result: Unchecked, Reason: "the live presets acted on the dry run, and refused it: " + proposed.Error()}
 	}
 	switch err := today(); {
 	case err == nil:

@@ -19,6 +19,7 @@ func TestTheChangeIsBlamedOnlyIfTodaysPodIsAccepted(t *testing.T) {
 		"accepted":                    {today: forbidden, want: Accepted},
 		"refused":                     {proposed: forbidden, want: Refused, reason: "quota"},
 		"refused today as well":       {proposed: forbidden, today: forbidden, want: Unchecked, reason: "with or without the change"},
+		"refused by a live preset":    {proposed: apierrors.NewBadRequest(`admission webhook "presets.podsteward.io" denied the request`), want: Unchecked, reason: "live presets"},
 		"a webhook is down":           {proposed: broken, want: Unchecked, reason: "the dry run failed"},
 		"no answer":                   {proposed: errors.New("timeout"), want: Unchecked, reason: "timeout"},
 		"today's could not be tested": {proposed: forbidden, today: broken, want: Unchecked, reason: "today's pod"},

@@ -13,6 +13,8 @@ const (
 	// ConditionBreaksPods is true while pods are stuck because of what the preset adds. It is absent until some
 	// are, and if diagnosis is off.
 	ConditionBreaksPods = "BreaksPods"
+	// ConditionValidated is unknown while the API server cannot be asked to check the content, and otherwise absent.
+	ConditionValidated = "Validated"
 )
 
 // The reasons of a preset's conditions.
@@ -28,6 +30,7 @@ const (
 	ReasonNotHalted         = "NotHalted"
 	ReasonReplacementMissed = "ReplacementMissed"
 	ReasonLedgerUnreadable  = "LedgerUnreadable"
+	ReasonNotChecked        = "NotChecked"
 	ReasonPodsBroken        = "PodsBroken"
 	ReasonNoPodsBroken      = "NoPodsBroken"
 )

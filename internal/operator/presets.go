@@ -10,6 +10,7 @@ import (
 	"github.com/podsteward/podsteward/internal/cluster/ledger"
 	"github.com/podsteward/podsteward/internal/controller/coverage"
 	presetcontroller "github.com/podsteward/podsteward/internal/controller/preset"
+	"github.com/podsteward/podsteward/internal/controller/probation"
 	"github.com/podsteward/podsteward/internal/controller/registration"
 	"github.com/podsteward/podsteward/internal/controller/repair"
 	"github.com/podsteward/podsteward/internal/kube/admission"
@@ -37,7 +38,14 @@ func (s *shared) addPresets(ctx context.Context, registrar *registration.Registr
 	status := &presetcontroller.Controller{
 		Client: manager.GetClient(), Clock: s.clock, Publisher: s.publisher, Presets: s.presets,
 		Coverage: s.coverage, Validator: validator, Registered: registrar.Registered, Broken: s.broken,
+		Rollouts: &presetcontroller.Rollouts{
+			Live: s.kinds, DryRuns: manager.GetClient(), Presets: s.presets, Pods: s.pods, Events: s.events, Repairs: s.RepairEnabled && !s.Repair.DryRun,
+		},
 	}
+	if s.DiagnosisEnabled && s.DiagnosisLogs {
+		status.Rollouts.Logs = s.logs.Lines
+	}
+	gates := &probation.Controller{Clock: s.clock, Pods: s.pods, Publisher: s.publisher}
 	var err error
 	if s.RepairEnabled {
 		status.Ledger = &ledger.Store{Client: manager.GetClient(), Key: types.NamespacedName{Namespace: s.Namespace, Name: ledgerName}}
@@ -46,5 +54,5 @@ func (s *shared) addPresets(ctx context.Context, registrar *registration.Registr
 			Presets: s.presets, Coverage: s.coverage, Pods: s.pods, Ledger: status.Ledger, Publisher: s.publisher,
 		}).Register(manager)
 	}
-	return errors.Join(err, s.presets.Watch(ctx, manager.GetCache()), manager.Add(reporter), counter.Register(manager), status.Register(manager))
+	return errors.Join(err, s.presets.Watch(ctx, manager.GetCache()), manager.Add(reporter), counter.Register(manager), status.Register(manager), gates.Register(manager))
 }

@@ -121,12 +121,18 @@ func InPlaceOf(invalid v1.Preset) *Preset {
 	return p
 }
 
-// Rollout returns the state that admission goes by, or nil if all pods get the content without one.
-func (p *Preset) Rollout() *v1.PresetRolloutStatus {
+// Rollout returns the state of a staged preset, or nil. It takes the object as it is now, which the preset must be,
+// because the part of the status that admission does not go by changes without a new Preset.
+func (p *Preset) Rollout(object v1.Preset) *v1.PresetRolloutStatus {
 	if p.staging == nil {
 		return nil
 	}
-	return p.staging.state.DeepCopy()
+	return new(p.begin(*cmp.Or(object.PresetStatus().Rollout, &p.staging.state)))
+}
+
+// Withdrew reports whether a pod has content of the preset that was halted, aborted or overtaken.
+func (p *Preset) Withdrew(stamp Stamp) bool {
+	return p.staging != nil && slices.Contains(p.staging.state.Withdrawn, stamp[p.ID])
 }
 
 // LastGood returns the preset with that content. It is the preset itself unless a rollout is under way or has stopped.
@@ -211,8 +217,7 @@ func versions(presets []*Preset, choose func(*Preset) *Preset) []*Preset {
 
 // inRollout adds to a verdict what follows from the preset's rollout.
 func (v Verdict) inRollout(stamp Stamp) Verdict {
-	p := cmp.Or(v.Preset.of, v.Preset)
-	v.Withdrawn = v.State == Outdated && p.staging != nil && slices.Contains(p.staging.state.Withdrawn, stamp[p.ID])
+	v.Withdrawn = v.State == Outdated && cmp.Or(v.Preset.of, v.Preset).Withdrew(stamp)
 	// Only content that has been withdrawn is worth taking out of a pod for the sake of none.
 	if v.Preset.of != nil && (v.State == Current || (v.Preset.IsNothing() && !v.Withdrawn)) {
 		v.State = Waiting

@@ -16,7 +16,9 @@ var (
 	PresetConflicts = counters("podsteward_preset_conflicts_total",
 		"Conflicting fields found at admission, by resolution: Skipped, Kept, Overridden or Rejected.", "resolution")
 	PresetPods = gauges("podsteward_preset_pods",
-		"The pods that a preset selects, by state: current, missed, outdated or conflicting. Only the leader has it.", "preset_namespace", "preset", "state")
+		"The pods that a preset selects, by state: current, missed, outdated, conflicting or waiting. Only the leader has it.", "preset_namespace", "preset", "state")
+	PresetRollouts = counters("podsteward_preset_rollouts_total",
+		"The steps of presets' staged rollouts, by outcome: stage_started, completed, halted or aborted.", "outcome")
 	Repairs = counters("podsteward_repairs_total",
 		"Repair's Events, by outcome: deleted, evicted, rolled_out, dry_run, delayed, refused or halted.", "outcome")
 	StuckPods = gauges("podsteward_stuck_pods",
@@ -37,6 +39,7 @@ func init() {
 	for counter, values := range map[*prometheus.CounterVec][]string{
 		PodAdmissions:   {"injected", "unchanged", "refused", "error"},
 		PresetConflicts: {string(preset.Skipped), string(preset.Kept), string(preset.Overridden), string(preset.Rejected)},
+		PresetRollouts:  {"stage_started", "completed", "halted", "aborted"},
 		Repairs:         {"deleted", "evicted", "rolled_out", "dry_run", "delayed", "refused", "halted"},
 	} {
 		for _, value := range values {

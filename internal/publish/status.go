@@ -4,8 +4,10 @@ import (
 	"context"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -69,4 +71,12 @@ func copyOf(object client.Object) client.Object {
 // Replace writes the status of an object that is another controller's, over the version that was read.
 func (p *Publisher) Replace(ctx context.Context, before, after client.Object) error {
 	return p.client.Status().Patch(ctx, after, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
+}
+
+// PodCondition sets one condition of a pod, over the version that was read.
+func (p *Publisher) PodCondition(ctx context.Context, read *metav1.ObjectMeta, condition corev1.PodCondition) error {
+	before := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: read.Namespace, Name: read.Name, ResourceVersion: read.ResourceVersion}}
+	after := before.DeepCopy()
+	after.Status.Conditions = []corev1.PodCondition{condition}
+	return p.client.Status().Patch(ctx, after, client.StrategicMergeFrom(before, client.MergeFromWithOptimisticLock{}))
 }

@@ -25,6 +25,11 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "Pods are running without preset {{ $labels.preset }}. Run: podsteward presets -A"
+      - alert: PresetRolloutHalted
+        expr: sum(increase(podsteward_preset_rollouts_total{outcome="halted"}[30m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "A change to a preset broke pods, and was taken back. Run: podsteward presets -A"
       - alert: RepairHalted
         expr: sum(increase(podsteward_repairs_total{outcome="halted"}[30m])) > 0
         labels: {severity: warning}

@@ -12,6 +12,7 @@ spec:
   matchConstraints:
     resourceRules:
       - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE]}
+      - {apiGroups: [""], apiVersions: [v1], resources: [pods/status], operations: [UPDATE]}
       - {apiGroups: [apps], apiVersions: [v1], resources: [deployments, statefulsets, daemonsets], operations: [UPDATE]}
   matchConditions:
     - name: by-the-operator
@@ -23,9 +24,14 @@ spec:
       message: podsteward may create pods only in a dry run, or for a check or a hook
       reason: Forbidden
     - expression: >-
-        request.operation != "UPDATE" || object.spec.template.spec == oldObject.spec.template.spec
+        request.resource.resource == "pods" || object.spec.template.spec == oldObject.spec.template.spec
         {{- if .Values.hooks.enabled }} || oldObject.metadata.?annotations[?"podsteward.io/hooks"].hasValue(){{ end }}
       message: podsteward may not change the spec of a workload's pods, except to revert one that has hooks
+      reason: Forbidden
+    - expression: >-
+        request.resource.resource != "pods" || request.operation != "UPDATE" ||
+        object.spec.?readinessGates.orValue([]).exists(g, g.conditionType == "podsteward.io/probation")
+      message: podsteward may write the status only of a pod that has its readiness gate
       reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1

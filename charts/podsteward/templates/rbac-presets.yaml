@@ -11,6 +11,9 @@ rules:
   - {apiGroups: [node.k8s.io], resources: [runtimeclasses], verbs: [get]}
   # Release 0.1.0 patches, and runs under this role for a moment during an upgrade.
   - {apiGroups: [podsteward.io], resources: [podpresets/status, clusterpodpresets/status], verbs: [update, patch]}
+  # Staged rollouts try pods in dry runs, and open a readiness gate. The policy podsteward-operator allows no more.
+  - {apiGroups: [""], resources: [pods], verbs: [create]}
+  - {apiGroups: [""], resources: [pods/status], verbs: [patch]}
 ---
 {{ include "podsteward.bind" (list . "podsteward-presets") }}
 ---

@@ -26,7 +26,9 @@ metadata:
 rules:
   - {apiGroups: [""], resources: [pods], verbs: [create]}
   - {apiGroups: [podsteward.io], resources: [podpresets, clusterpodpresets], verbs: [get]}
-  {{- if not .Values.repair.dryRun }}
+  {{- if .Values.repair.dryRun }}
+  - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list]}
+  {{- else }}
   - {apiGroups: [""], resources: [pods], verbs: [delete]}
   - {apiGroups: [""], resources: [pods/eviction], verbs: [create]}
   - {apiGroups: [apps], resources: [deployments, statefulsets, daemonsets], verbs: [patch]}

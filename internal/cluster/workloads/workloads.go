@@ -3,6 +3,7 @@ package workloads
 
 import (
 	"context"
+	"encoding/json"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/podsteward/podsteward/internal/kube/owner"
 	kubepod "github.com/podsteward/podsteward/internal/kube/pod"
+	"github.com/podsteward/podsteward/internal/kube/workload"
 )
 
 // Blank returns an empty workload of a built-in kind.
@@ -33,8 +35,7 @@ func Get(ctx context.Context, from client.Reader, ref corev1.ObjectReference) (c
 
 // GetController is Get for the controller of a pod that has one.
 func GetController(ctx context.Context, from client.Reader, pod metav1.Object) (client.Object, error) {
-	ref := metav1.GetControllerOfNoCopy(pod)
-	return Get(ctx, from, corev1.ObjectReference{APIVersion: ref.APIVersion, Kind: ref.Kind, Namespace: pod.GetNamespace(), Name: ref.Name, UID: ref.UID})
+	return Get(ctx, from, owner.In(*metav1.GetControllerOfNoCopy(pod), pod.GetNamespace()))
 }
 
 // GetPod is Get for the whole of a cached pod.
@@ -51,4 +52,20 @@ func get(ctx context.Context, from client.Reader, key client.ObjectKey, uid type
 		return owner.ErrGone
 	}
 	return nil
+}
+
+// GetTemplate is Get for what bears on the workload's pods.
+func GetTemplate(ctx context.Context, from client.Reader, ref corev1.ObjectReference) (*workload.Workload, error) {
+	object, err := Get(ctx, from, ref)
+	if err != nil {
+		return nil, err
+	}
+	encoded, err := json.Marshal(object)
+	if err != nil {
+		return nil, err
+	}
+	w := &workload.Workload{}
+	err = json.Unmarshal(encoded, w)
+	w.SetGroupVersionKind(ref.GroupVersionKind())
+	return w, err
 }

@@ -3,10 +3,12 @@ package preset
 
 import (
 	"context"
+	"slices"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/clock"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -40,7 +42,8 @@ type Controller struct {
 	// Ledger is nil if repair is turned off.
 	Ledger *ledger.Store
 	// Broken is nil if diagnosis is turned off.
-	Broken *state.Broken
+	Broken   *state.Broken
+	Rollouts *Rollouts
 }
 
 // Register adds the controller to a manager.
@@ -72,6 +75,7 @@ func haltsMayDiffer(change event.UpdateEvent) bool {
 func (c *Controller) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
 	object := preset.Blank(request.NamespacedName)
 	if err := c.Client.Get(ctx, request.NamespacedName, object); err != nil || object.GetDeletionTimestamp() != nil {
+		c.Rollouts.forget(request.NamespacedName)
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
 	seen, err := c.observe(ctx, object)
@@ -85,7 +89,7 @@ func (c *Controller) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	}
 	writer, now := c.Publisher.Status(object), c.Clock.Now()
 	status, next := statusOf(object, seen, now)
-	events = append(events, breakEvents(object, status)...)
+	events = append(events, slices.Concat(breakEvents(object, status), rolloutEvents(object, seen.rollout))...)
 	*object.PresetStatus() = status
 	// After a conflict the cache lags, and its next change brings us back.
 	if err := writer.Write(ctx, events...); err != nil && !publish.IsStale(err) {
@@ -110,12 +114,13 @@ func (c *Controller) observe(ctx context.Context, object v1.Preset) (*observed, 
 		return nil, nil
 	}
 	// The webhook that guards presets fails open, so each generation is checked here too.
-	if p == nil || reason == catalog.Pending || reason == v1.ReasonNamespaceExempt {
+	if p == nil || reason == catalog.Pending || reason == v1.ReasonNamespaceExempt || meta.FindStatusCondition(object.PresetStatus().Conditions, v1.ConditionValidated) != nil {
 		if _, err := c.Validator.Validate(ctx, object); apierrors.IsInvalid(err) {
 			seen.invalid = err
 			return seen, nil
 		} else if err != nil {
-			ctrl.LoggerFrom(ctx).Error(err, "Taking the preset for valid")
+			ctrl.LoggerFrom(ctx).Error(err, "Taking the preset for valid until it can be checked")
+			seen.unchecked = true
 		}
 	}
 	if p != nil {
@@ -132,6 +137,9 @@ func (c *Controller) observe(ctx context.Context, object v1.Preset) (*observed, 
 		}
 	}
 	var err error
-	seen.registered, err = c.Registered(ctx, p)
+	if seen.registered, err = c.Registered(ctx, p); err != nil {
+		return nil, err
+	}
+	seen.rollout, err = c.Rollouts.next(ctx, p, object, c.Clock.Now())
 	return seen, err
 }

@@ -11,20 +11,29 @@ import (
 	v1 "github.com/podsteward/podsteward/api/v1"
 	"github.com/podsteward/podsteward/internal/diagnose/tenant"
 	"github.com/podsteward/podsteward/internal/kube/condition"
+	"github.com/podsteward/podsteward/internal/kube/requeue"
 	"github.com/podsteward/podsteward/internal/preset/coverage"
+	"github.com/podsteward/podsteward/internal/preset/rollout"
 )
 
 // keepRefusal outlasts the longest pause of a workload controller between two attempts to create a pod.
 const keepRefusal = time.Hour
+
+// checkAgain is for a preset that the API server could not check.
+const checkAgain = 15 * time.Second
 
 // observed is all that a status depends on, besides the preset.
 type observed struct {
 	exempt []string
 	// invalid is set if this generation has just been found so.
 	invalid error
+	// unchecked means that the API server could not be asked.
+	unchecked bool
 	// coverage is nil for a preset that is not in force. The rest is then unknown.
 	coverage   *coverage.Result
 	registered bool
+	// rollout is nil for a preset that is not staged.
+	rollout *rollout.Decision
 	// repair is false while that is turned off.
 	repair    bool
 	halts     []string
@@ -42,10 +51,12 @@ func statusOf(object v1.Preset, seen *observed, now time.Time) (status v1.Preset
 	if object.GetNamespace() == "" {
 		status.ExemptNamespaces = seen.exempt
 	}
+	timer := requeue.Timer{Now: now}
 	if refusal := status.LastRefusal; refusal != nil {
-		next = refusal.Time.Add(keepRefusal)
-		if !next.After(now) || refusal.Generation != object.GetGeneration() {
-			status.LastRefusal, next = nil, time.Time{}
+		if expiry := refusal.Time.Add(keepRefusal); expiry.After(now) && refusal.Generation == object.GetGeneration() {
+			timer.RequeueAt(expiry)
+		} else {
+			status.LastRefusal = nil
 		}
 	}
 	var conflicted []coverage.Pod
@@ -72,7 +83,37 @@ func statusOf(object v1.Preset, seen *observed, now time.Time) (status v1.Preset
 	} else if breaks, known := breaksOf(status.Conditions, seen); known {
 		set(v1.ConditionBreaksPods, breaks)
 	}
-	return status, next
+	if seen.unchecked {
+		timer.RequeueAfter(checkAgain)
+		set(v1.ConditionValidated, metav1.Condition{
+			Status: metav1.ConditionUnknown, Reason: v1.ReasonNotChecked, Message: "The API server could not check the content, so that is tried again. The operator's log has the error.",
+		})
+	} else {
+		meta.RemoveStatusCondition(&status.Conditions, v1.ConditionValidated)
+	}
+	if object.PresetSpec().Rollout == nil {
+		status.Rollout = nil
+		meta.RemoveStatusCondition(&status.Conditions, v1.ConditionRolledOut)
+	} else if d := seen.rollout; d != nil {
+		status.Rollout = &d.State
+		timer.RequeueAt(d.Next)
+		set(v1.ConditionRolledOut, d.Condition)
+	}
+	// By this, Helm and Flux stop waiting for the preset to be ready.
+	if reason := stoppedFor(seen.rollout); reason != "" {
+		set(v1.ConditionStalled, yes(reason, seen.rollout.Condition.Message))
+	} else {
+		meta.RemoveStatusCondition(&status.Conditions, v1.ConditionStalled)
+	}
+	return status, timer.Next
+}
+
+// stoppedFor returns the reason of a rollout that has stopped, or "".
+func stoppedFor(d *rollout.Decision) string {
+	if d == nil {
+		return ""
+	}
+	return map[v1.PresetRolloutPhase]string{v1.PresetHalted: v1.ReasonRolloutHalted, v1.PresetAborted: v1.ReasonRolloutAborted}[d.State.Phase]
 }
 
 // readyOf has nothing new for a preset that was found invalid earlier.
@@ -87,8 +128,12 @@ func readyOf(namespace string, seen *observed) (ready metav1.Condition, known bo
 	case !seen.registered:
 		return no(v1.ReasonNotRegistered,
 			"The API server does not send the preset's pods to the webhook. If this lasts, podsteward has been uninstalled or is failing."), true
+	case stoppedFor(seen.rollout) != "":
+		return no(stoppedFor(seen.rollout), seen.rollout.Condition.Message), true
 	case seen.coverage.UnknownOwner != "":
 		return no(v1.ReasonOwnerUnreadable, "Some pods may be left out: "+seen.coverage.UnknownOwner), true
+	case seen.rollout != nil && seen.rollout.State.Phase == v1.PresetProgressing:
+		return yes(v1.ReasonActive, "New pods get the content of their stage; see the condition RolledOut."), true
 	}
 	return yes(v1.ReasonActive, "New pods get the preset."), true
 }

@@ -33,6 +33,9 @@ func (p *pass) step(ctx context.Context, w *repair.Workload, now time.Time) (rep
 			return planned, nil
 		}
 		d := p.prove(ctx, w, planned)
+		if d.Kind == repair.Evict && p.DryRun {
+			d = p.consultBudgets(ctx, d)
+		}
 		if d.IsAction() && p.DryRun {
 			return d, nil
 		}
@@ -75,6 +78,17 @@ func (p *pass) act(ctx context.Context, w *repair.Workload, d repair.Decision, d
 		return d.Refuse(repair.Why{Cause: repair.DisruptionBudget})
 	}
 	return d.Refuse(repair.Why{Cause: repair.RequestFailed, Err: err})
+}
+
+func (p *pass) consultBudgets(ctx context.Context, d repair.Decision) repair.Decision {
+	var budgets policyv1.PodDisruptionBudgetList
+	if err := p.Live.List(ctx, &budgets, client.InNamespace(d.Candidate.Namespace)); err != nil {
+		return d.Refuse(repair.Why{Cause: repair.RequestFailed, Err: err})
+	}
+	if !repair.BudgetsAllow(d.Candidate.Pod, budgets.Items) {
+		return d.Refuse(repair.Why{Cause: repair.DisruptionBudget})
+	}
+	return d
 }
 
 func (p *pass) progressOf(ctx context.Context, w *repair.Workload) *repair.Progress {

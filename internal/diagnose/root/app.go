@@ -35,8 +35,9 @@ type app struct {
 	failed       map[Log][]*logline.Failure
 	tellingLines []string
 	history      *[2]*revision
-	root         *Root
-	visited      bool
+	// fault is the root before it is moved to a preset.
+	root, fault *Root
+	visited     bool
 }
 
 // trouble returns nil for an app that is well.

@@ -161,6 +161,7 @@ func blame(a *app) *Root {
 	if !a.trouble().OfHook {
 		r = first(a, detectors()...)
 	}
+	a.fault = r.with()
 	if r != dismissed && len(r.Affects) == 0 {
 		r = byPreset(a, withConfigChanges(a, withRevision(a, r)))
 	}

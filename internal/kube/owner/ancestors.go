@@ -53,7 +53,7 @@ func (as Ancestors) Workload() (Ancestor, bool) {
 // WorkloadOr refers to a pod's workload, or to the pod if it has none.
 func (as Ancestors) WorkloadOr(pod *metav1.ObjectMeta) corev1.ObjectReference {
 	if w, ok := as.Workload(); ok {
-		return corev1.ObjectReference{APIVersion: w.APIVersion, Kind: w.Kind, Namespace: pod.Namespace, Name: w.Name, UID: w.UID}
+		return In(w.OwnerReference, pod.Namespace)
 	}
 	return corev1.ObjectReference{APIVersion: "v1", Kind: "Pod", Namespace: pod.Namespace, Name: pod.Name, UID: pod.UID}
 }
@@ -95,4 +95,9 @@ func Trace(refs []metav1.OwnerReference, read func(metav1.OwnerReference) (*meta
 		}
 	}
 	return found
+}
+
+// In refers to an owner in a namespace.
+func In(ref metav1.OwnerReference, namespace string) corev1.ObjectReference {
+	return corev1.ObjectReference{APIVersion: ref.APIVersion, Kind: ref.Kind, Namespace: namespace, Name: ref.Name, UID: ref.UID}
 }

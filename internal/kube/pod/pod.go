@@ -25,6 +25,9 @@ type Pod struct {
 	// Symptoms is as much of the pod as diagnosis reads, or nil if nothing is wrong with it.
 	Symptoms *corev1.Pod
 
+	// up is in seconds since the epoch, which is a third of the size of a time.
+	up int64
+
 	// Digest stands for the spec in the operator's cache. coverage.Slim sets it.
 	Digest uint64
 	// template keeps the shared metadata on offer to other pods.
@@ -34,6 +37,26 @@ type Pod struct {
 // Active reports whether the pod has neither finished nor begun to terminate.
 func (p *Pod) Active() bool {
 	return p.DeletionTimestamp == nil && p.Phase != corev1.PodSucceeded && p.Phase != corev1.PodFailed
+}
+
+// UpSince returns since when a pod that is ready has been so, without a restart.
+func (p *Pod) UpSince() time.Time { return time.Unix(p.up, 0) }
+
+func upSince(pod *corev1.Pod) int64 {
+	since := pod.CreationTimestamp.Unix()
+	for _, condition := range pod.Status.Conditions {
+		if condition.Type == corev1.PodReady {
+			since = max(since, condition.LastTransitionTime.Unix())
+		}
+	}
+	for _, statuses := range [][]corev1.ContainerStatus{pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses} {
+		for i := range statuses {
+			if running := statuses[i].State.Running; running != nil {
+				since = max(since, running.StartedAt.Unix())
+			}
+		}
+	}
+	return since
 }
 
 // Slim keeps the fields that are in use.
@@ -53,6 +76,7 @@ func Slim(pod *corev1.Pod) *Pod {
 		Health:   healthOf(pod),
 		Ended:    endOf(pod),
 		Symptoms: Trim(pod),
+		up:       upSince(pod),
 	}
 	for key, value := range pod.Annotations {
 		if strings.HasPrefix(key, v1.GroupVersion.Group+"/") || key == corev1.MirrorPodAnnotationKey || value == "true" {

@@ -34,6 +34,8 @@ type Record struct {
 	// Halts has a message for each preset that a replacement missed too.
 	Halts   map[preset.ID]string `json:"halts,omitempty"`
 	Rollout Rollout              `json:"rollout,omitzero"`
+	// Resumed counts the actions in a row that were taken out of a halt.
+	Resumed int `json:"resumed,omitempty"`
 }
 
 // Rollout is the record of one, which outlasts it for as long as pods are out of date. Something may take our
@@ -70,6 +72,9 @@ func (l *Ledger) Encode() (string, error) {
 func (l *Ledger) Add(w *Workload, d Decision, now time.Time) {
 	last := l.Workloads[w.Ref.UID]
 	r := Record{Workload: w.Ref, Acted: now.UTC(), Promised: d.Promised.String(), Newest: w.newest().UTC(), Rollout: last.Rollout}
+	if len(last.Halts) > 0 {
+		r.Resumed = last.Resumed + 1
+	}
 	if d.Kind == RollOut {
 		r.Rollout = Rollout{
 			Stamp: r.Promised, Started: r.Acted, Generation: w.Progress.generation,
@@ -85,7 +90,7 @@ func (l *Ledger) Add(w *Workload, d Decision, now time.Time) {
 // Halts returns, in order, a message for each workload in which repair has stopped for a preset.
 func (l *Ledger) Halts(p *preset.Preset) (messages []string) {
 	for _, r := range l.Workloads {
-		if halt := r.Halts[p.ID]; halt != "" && preset.ParseStamp(r.Promised).Has(p) && r.isNear(p) {
+		if halt, promised := r.Halts[p.ID], preset.ParseStamp(r.Promised); halt != "" && (promised.Has(p) || promised.Has(p.LastGood())) && r.isNear(p) {
 			messages = append(messages, r.describe()+": "+halt)
 		}
 	}
@@ -112,6 +117,17 @@ func (r Record) haltedFor(due []Candidate) bool {
 	return slices.ContainsFunc(due, func(c Candidate) bool {
 		return slices.ContainsFunc(c.Verdicts, func(v preset.Verdict) bool { return r.Halts[v.Preset.ID] != "" })
 	})
+}
+
+// haltPauses are the waits before repair tries again. A dry run had passed before each miss, so it proves less each time.
+var haltPauses = []time.Duration{30 * time.Second, 2 * time.Minute, 8 * time.Minute}
+
+// resumesAt is zero if a halt is for good.
+func (r Record) resumesAt() time.Time {
+	if r.Resumed < 0 || r.Resumed >= len(haltPauses) {
+		return time.Time{}
+	}
+	return r.Acted.Add(haltPauses[r.Resumed])
 }
 
 func (r Record) describe() string {

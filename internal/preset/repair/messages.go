@@ -39,7 +39,9 @@ func (c Candidate) describe() string {
 	parts := make([]string, len(c.Verdicts))
 	for i, verdict := range c.Verdicts {
 		parts[i] = "missed " + verdict.Preset.ID.Describe()
-		if verdict.State == preset.Outdated {
+		if verdict.Withdrawn {
+			parts[i] = "has a withdrawn version of " + verdict.Preset.ID.Describe()
+		} else if verdict.State == preset.Outdated {
 			parts[i] = "has an earlier version of " + verdict.Preset.ID.Describe()
 		}
 	}
@@ -59,7 +61,10 @@ func (c Candidate) String() string {
 	}
 }
 
-func haltMessage(pod string, id preset.ID) string {
-	return fmt.Sprintf("the replacement pod %s lacks %s too, though a dry run got it. "+
-		"Find out why the webhook is not reached, then delete that pod to resume", pod, id.Describe())
+func haltMessage(pod string, id preset.ID, forGood bool) string {
+	next := "Repair tries again once a dry run gets it"
+	if forGood {
+		next = "Find out why the webhook is not reached, then delete that pod to resume"
+	}
+	return fmt.Sprintf("the replacement pod %s lacks %s too, though a dry run got it. %s", pod, id.Describe(), next)
 }

@@ -37,7 +37,11 @@ func (p *planner) decide(due []Candidate) Decision {
 		return refusal
 	}
 	if p.record.haltedFor(due) {
-		return notNow(Why{Cause: Halted}, time.Time{})
+		if at := p.record.resumesAt(); at.IsZero() || at.After(p.Now) {
+			return notNow(Why{Cause: Halted}, at)
+		}
+		// Its replacement has been seen. What follows is proved with a dry run, like any action.
+		p.record.Removed = ""
 	}
 	c, wanted := p.forRollout(due)
 	if p.record.RollingOut() && !wanted {

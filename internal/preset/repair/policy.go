@@ -12,8 +12,12 @@ import (
 
 // applyPolicies keeps the verdicts of the presets that want a pod replaced now. later is when others might.
 func (l Limits) applyPolicies(c Candidate, now time.Time) (wanted Candidate, later time.Time) {
-	unready, failsAt := !c.Health.UnreadySince.IsZero(), c.Health.UnreadySince.Add(l.FailingAfter)
-	c.failing, c.failingAfter = c.Health.Error != "" || (unready && !now.Before(failsAt)), l.FailingAfter
+	c.failingAfter = l.FailingAfter
+	if slices.ContainsFunc(c.Verdicts, func(v preset.Verdict) bool { return v.Withdrawn }) {
+		c.failingAfter = min(c.failingAfter, casualtyAfter)
+	}
+	unready, failsAt := !c.Health.UnreadySince.IsZero(), c.Health.UnreadySince.Add(c.failingAfter)
+	c.failing = c.Health.Error != "" || (unready && !now.Before(failsAt))
 	if !c.failing && unready && slices.ContainsFunc(c.Verdicts, func(v preset.Verdict) bool { return policyOf(v) != v1.RepairNever }) {
 		later = failsAt
 	}
@@ -22,7 +26,17 @@ func (l Limits) applyPolicies(c Candidate, now time.Time) (wanted Candidate, lat
 	}), later
 }
 
-func policyOf(v preset.Verdict) v1.RepairPolicy { return v.Preset.RepairPolicy(v.State) }
+// casualtyAfter is how long a pod with withdrawn content may be unready. There is no reason to wait for it.
+const casualtyAfter = 20 * time.Second
+
+// policyOf has the casualties of a staged rollout replaced under any policy: that is what spec.rollout asks for.
+func policyOf(v preset.Verdict) v1.RepairPolicy {
+	policy := v.Preset.RepairPolicy(v.State)
+	if v.Withdrawn && policy == v1.RepairNever {
+		return v1.RepairFailing
+	}
+	return policy
+}
 
 func (c Candidate) keep(test func(preset.Verdict) bool) Candidate {
 	c.Verdicts = slices.DeleteFunc(slices.Clone(c.Verdicts), func(v preset.Verdict) bool { return !test(v) })

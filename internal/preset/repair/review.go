@@ -61,7 +61,7 @@ func missedAgain(r Record, w *Workload) map[preset.ID]string {
 		for _, v := range pod.Verdicts {
 			if id := v.Preset.ID; pod.CreationTimestamp.After(r.Newest) && promised.Has(v.Preset) {
 				// The least one, so that the ledger does not change with the order of the pods.
-				message := haltMessage(pod.Name, id)
+				message := haltMessage(pod.Name, id, r.resumesAt().IsZero())
 				halts[id] = min(message, cmp.Or(halts[id], message))
 			}
 		}
@@ -79,7 +79,12 @@ func endOfRemoval(r Record, w *Workload, presets []*preset.Preset) time.Time {
 	replacements := slices.DeleteFunc(slices.Clone(w.Pods), func(pod *kubepod.Pod) bool { return !pod.CreationTimestamp.After(r.Newest) })
 	if len(replacements) == 0 || slices.ContainsFunc(replacements, func(pod *kubepod.Pod) bool {
 		stamp := preset.ReadStamp(pod.Annotations)
-		return slices.ContainsFunc(presets, func(p *preset.Preset) bool { return promised.Has(p) && p.MatchesLabels(pod.Labels) && !stamp.Has(p) })
+		return slices.ContainsFunc(presets, func(p *preset.Preset) bool {
+			if !promised.Has(p) {
+				p = p.LastGood()
+			}
+			return promised.Has(p) && !p.IsNothing() && p.MatchesLabels(pod.Labels) && !stamp.Has(p)
+		})
 	}) {
 		return r.Acted.Add(waitLimit)
 	}

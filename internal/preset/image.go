@@ -111,7 +111,7 @@ func (w *writes) rewriteImages(pod *corev1.Pod) {
 	}
 	for _, volume := range pod.Spec.Volumes {
 		if volume.Image != nil {
-			rewrite(&volume.Image.Reference, w.volumes.Has(entryField("spec.volumes", volume.Name)))
+			rewrite(&volume.Image.Reference, slices.Contains(w.volumes, entryField("spec.volumes", volume.Name)))
 		}
 	}
 }

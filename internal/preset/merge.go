@@ -139,7 +139,7 @@ func (m *merger) commit() {
 	}
 	s.injected.Insert(m.injected...)
 	s.written.containers.Insert(m.writtenContainers...)
-	s.written.volumes.Insert(m.writtenVolumes...)
+	s.written.volumes = append(s.written.volumes, m.writtenVolumes...)
 	for _, warning := range m.warnings {
 		s.written.warn(m.preset, warning)
 	}

@@ -19,7 +19,7 @@ type writes struct {
 	// containers holds the names of those that were added or replaced.
 	containers sets.Set[string]
 	// volumes holds their fields likewise.
-	volumes sets.Set[string]
+	volumes []string
 	// presets holds those that had something to add to the pod as it came. Configuring another's sidecar does not count.
 	presets sets.Set[ID]
 	// rewriters holds the presets with image rewrites that the latest pass has applied.
@@ -29,7 +29,7 @@ type writes struct {
 }
 
 func newWrites() *writes {
-	return &writes{env: map[string]*Preset{}, containers: sets.New[string](), volumes: sets.New[string](), presets: sets.New[ID]()}
+	return &writes{env: map[string]*Preset{}, containers: sets.New[string](), presets: sets.New[ID]()}
 }
 
 func (w *writes) warn(p *Preset, message string) {

@@ -95,3 +95,20 @@ func TestOnlyPodsThatRunOnceWaitForAnOwnerToBeRead(t *testing.T) {
 		})
 	}
 }
+
+func TestEphemeralContainerIsRewrittenByThePodAsItIsStored(t *testing.T) {
+	mirror := &v1.PodPreset{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "p"}, Spec: spec}
+	mirror.Spec.ImageRewrites = []v1.ImageRewrite{{From: "a.example.com", To: "b.example.com"}}
+	injector := &Injector{Catalog: &state.Presets{Catalog: catalog.New(nil, fake.NewFakeClient(), nil)}}
+	injector.Catalog.Put(mirror)
+
+	var request admissionv1.AdmissionRequest
+	require.NoError(t, json.Unmarshal([]byte(`{
+		"oldObject": {"metadata": {"namespace": "shop"}, "spec": {"containers": [{"name": "app", "image": "a.example.com/app"}]}},
+		"object": {"metadata": {"namespace": "shop", "annotations": {"podsteward.io/exclude": "true"}},
+			"spec": {"ephemeralContainers": [{"name": "debug", "image": "a.example.com/tools"}]}}}`), &request))
+	response, err := injector.ReviewEphemeral(t.Context(), &request)
+	require.NoError(t, err)
+	require.True(t, response.Allowed)
+	require.JSONEq(t, `[{"op": "add", "path": "/spec/ephemeralContainers/0/image", "value": "b.example.com/tools"}]`, string(response.Patch))
+}

@@ -47,5 +47,6 @@ you may not read, the names. It reads the cluster with your own credentials, and
 	from.connection.addFlags(cmd.Flags())
 	cmd.Flags().VarP(&format, "output", "o", "Print json or yaml instead of tables")
 	cmd.AddCommand(presetsDiffCommand())
+	cmd.AddCommand(presetsSteerCommands()...)
 	return cmd
 }

@@ -3,6 +3,7 @@ package preset
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -161,7 +162,7 @@ func sameStage(a, b *v1.PresetRolloutStatus) bool {
 		return a == b
 	}
 	return a.Phase == b.Phase && a.Revision == b.Revision && a.LastGoodRevision == b.LastGoodRevision && a.Share == b.Share &&
-		slices.Equal(a.Withdrawn, b.Withdrawn)
+		a.StartTime.Equal(b.StartTime) && slices.Equal(a.Withdrawn, b.Withdrawn)
 }
 
 // ForNew returns the version of the preset that a new pod gets.
@@ -223,6 +224,32 @@ func (v Verdict) inRollout(stamp Stamp) Verdict {
 		v.State = Waiting
 	}
 	return v
+}
+
+// attempt is an entry for the stamp of repair's rollout, which tells one staged rollout of some content from the next.
+func (p *Preset) attempt() (ID, string) {
+	if !p.progressing() || p.staging.state.StartTime == nil {
+		return "", ""
+	}
+	return p.ID + ":since", strconv.FormatInt(p.staging.state.StartTime.Unix(), 10)
+}
+
+// NoteRollout makes the stamp that of a rollout by repair for the sake of a preset.
+func (s Stamp) NoteRollout(p *Preset) {
+	// No pod is stamped with it, and yet a rollout for its sake must be told from none.
+	if p.IsNothing() {
+		s[p.ID] = p.Hash
+	}
+	if key, since := p.attempt(); key != "" {
+		s[key] = since
+	}
+}
+
+// RolledOut takes the stamp of a rollout by repair. Content that is tried again after a halt has not been rolled out:
+// it needs another rollout, since an eviction would give up a working pod for an unproven one.
+func (s Stamp) RolledOut(p *Preset) bool {
+	key, since := p.attempt()
+	return s.Has(p) && s[key] == since
 }
 
 // putOnProbation gates a pod that repair's rollout starts with unproven content. A container without a readiness probe

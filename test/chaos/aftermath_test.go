@@ -18,10 +18,10 @@ import (
 	"github.com/podsteward/podsteward/test/kube"
 )
 
-var haltedBy = regexp.MustCompile(`the replacement pod (\S+) lacks`)
+var haltedBy = regexp.MustCompile(`the replacement pod (\S+) lacks [^.]*\. Find out why`)
 
-// settle waits for all to converge. Where a replacement has missed its preset too, repair halts on purpose, and its
-// condition asks for that pod to be deleted. settle does as it is told, and says how often.
+// settle waits for all to converge. Where replacements keep missing their preset, repair halts for good, and its
+// condition asks for the last one to be deleted. settle does as it is told, and says how often.
 func settle(t *testing.T, o *observer.Observer) (halts int) {
 	since := time.Now().Truncate(time.Second)
 	var last []string
@@ -36,6 +36,9 @@ func settle(t *testing.T, o *observer.Observer) (halts int) {
 			}
 		}
 		left := o.Unsettled(since)
+		if why := o.FleetUnsettled(); why != "" {
+			left = append(left, why)
+		}
 		assert.Empty(c, strings.Join(left, "\n"))
 		if len(left) > 0 && !slices.Equal(left, last) {
 			last = left

@@ -79,7 +79,8 @@ func TestChaos(t *testing.T) {
 	t.Logf("seed %d", *seed)
 	// The limits are loosened, so that more happens in the time.
 	cluster.Run(t, "helm", "upgrade", "--install", "podsteward", kube.Chart, "--namespace=podsteward", "--create-namespace", "--reset-values", "--wait",
-		"--set=exemptNamespaces={"+exempt+"},certificateLifetime=2m,diagnosis.stuckFor=5s,repair.settleFor=1s,repair.ownerInterval=2s,repair.podsPerMinute=60")
+		"--set=exemptNamespaces={"+exempt+"},certificateLifetime=2m,diagnosis.stuckFor=5s,repair.settleFor=1s,repair.ownerInterval=2s,repair.podsPerMinute=60",
+		"--set=repair.concurrentRollouts=8")
 	o := observe(t)
 	cluster.Run(t, "kubectl", "apply", "--filename=testdata/presets.yaml")
 	cluster.Run(t, "kubectl", "wait", "podpresets,clusterpodpresets", "--all", "--namespace", namespace, "--for=condition=Ready", "--timeout=2m")
@@ -87,11 +88,13 @@ func TestChaos(t *testing.T) {
 	d := &deployer{observer: o, manifest: releaseManifest}
 	d.deploy(t, "0")
 	p := newPipeline(t, o)
+	startFleet(t, o)
 	settle(t, o)
 	before := measure(t)
 	failOnce(t)
 	d.deploy(t, "fails-in-post-0")
 	p.begin(t.Context(), "crashes-0")
+	require.NoError(t, breakFleet(t.Context(), o, 0))
 
 	stopLoad := startLoad(t, o, d, p)
 	counts := injectFaults(t)
@@ -130,6 +133,7 @@ func TestChaos(t *testing.T) {
 	for _, name := range []string{
 		"ready pods repaired", "required pods refused", "hook steps failed", "pods that waited for a pre hook", "reports acknowledged", "finished pods removed",
 		"manifests applied", "reverts that ended on the good revision", "approvals recorded", "stuck rollouts reverted", "verdicts of wait",
+		"staged rollouts halted", "pods with content that crashes",
 	} {
 		assert.NotZero(t, counts[name], "the run shows nothing of: %s", name)
 	}

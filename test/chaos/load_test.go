@@ -64,6 +64,7 @@ func startLoad(t *testing.T, o *observer.Observer, d *deployer, p *pipeline) (st
 	every(0.2, 0.6, func(r *rand.Rand, _ int) { knock(request, o, []string{"strict", "needy", "plain"}[r.IntN(3)]) })
 	every(0.1, 1.5, func(r *rand.Rand, turn int) { d.turn(request, r, turn) })
 	every(0.5, 1.5, func(r *rand.Rand, turn int) { p.turn(request, r, turn) })
+	every(20, 60, func(_ *rand.Rand, turn int) { _ = breakFleet(request, o, turn) })
 	stop = func() { cancel(); wg.Wait() }
 	t.Cleanup(stop)
 	return stop

@@ -50,6 +50,8 @@ var presetStates = map[string]state{
 	"invalid":            {status: at(2, "Ready False Invalid"), plain: inProgress, checked: failed, message: "Ready"},
 	"exempt":             {status: at(2, "Ready False NamespaceExempt"), plain: inProgress, checked: failed},
 	"breaks pods":        {status: at(2, "Ready True Active", "BreaksPods True PodsBroken"), plain: current, checked: failed, message: "BreaksPods"},
+	"in a stage":         {status: at(2, "Ready True Active", "RolledOut False Soaking"), plain: current, checked: current},
+	"rollout halted":     {status: at(2, "Ready False RolloutHalted", "Stalled True RolloutHalted", "RolledOut False Halted"), plain: failed, checked: failed, message: "Ready"},
 	"edited":             {status: at(1, "Ready True Active"), plain: inProgress, checked: inProgress},
 	"not yet judged":     {status: "observedGeneration: 2", plain: current, checked: inProgress},
 	"corrected, with the last generation's condition": {

@@ -10,6 +10,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/clock"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
@@ -39,6 +40,8 @@ type Controller struct {
 	Validator *dryrun.Validator
 	// Registered reports whether the API server sends a preset's pods to the webhook.
 	Registered func(context.Context, *preset.Preset) (bool, error)
+	// OverLimit says why the webhook configuration has no room for a required preset. It is nil if there is room.
+	OverLimit func(context.Context, *preset.Preset) *field.Error
 	// Ledger is nil if repair is turned off.
 	Ledger *ledger.Store
 	// Broken is nil if diagnosis is turned off.
@@ -139,6 +142,9 @@ func (c *Controller) observe(ctx context.Context, object v1.Preset) (*observed, 
 	var err error
 	if seen.registered, err = c.Registered(ctx, p); err != nil {
 		return nil, err
+	}
+	if excess := c.OverLimit(ctx, p); excess != nil {
+		seen.overLimit = excess.Detail
 	}
 	seen.rollout, err = c.Rollouts.next(ctx, p, object, c.Clock.Now())
 	return seen, err

@@ -32,6 +32,8 @@ type observed struct {
 	// coverage is nil for a preset that is not in force. The rest is then unknown.
 	coverage   *coverage.Result
 	registered bool
+	// overLimit says why a required preset is not.
+	overLimit string
 	// rollout is nil for a preset that is not staged.
 	rollout *rollout.Decision
 	// repair is false while that is turned off.
@@ -125,6 +127,8 @@ func readyOf(namespace string, seen *observed) (ready metav1.Condition, known bo
 		return no(v1.ReasonInvalid, seen.invalid.Error()), true
 	case seen.coverage == nil:
 		return ready, false
+	case seen.overLimit != "":
+		return no(v1.ReasonOverLimit, "Its pods would start without it while podsteward is down: "+seen.overLimit+"."), true
 	case !seen.registered:
 		return no(v1.ReasonNotRegistered,
 			"The API server does not send the preset's pods to the webhook. If this lasts, podsteward has been uninstalled or is failing."), true

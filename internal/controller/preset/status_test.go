@@ -15,6 +15,7 @@ import (
 	kubepod "github.com/podsteward/podsteward/internal/kube/pod"
 	"github.com/podsteward/podsteward/internal/preset"
 	"github.com/podsteward/podsteward/internal/preset/coverage"
+	"github.com/podsteward/podsteward/internal/preset/rollout"
 )
 
 func TestStatusOf(t *testing.T) {
@@ -34,6 +35,12 @@ func TestStatusOf(t *testing.T) {
 	broken := []tenant.Broken{{Namespace: "shop", Workload: "Deployment/web", Cause: "ImageNotFound"}}
 	breaking := v1.PresetStatus{Conditions: []metav1.Condition{{Type: v1.ConditionBreaksPods, Status: metav1.ConditionTrue, Reason: v1.ReasonPodsBroken, Message: "as before"}}}
 	active := observed{coverage: counted, registered: true}
+	staged := func(phase v1.PresetRolloutPhase, next time.Time) observed {
+		return observed{coverage: counted, registered: true, rollout: &rollout.Decision{
+			State: v1.PresetRolloutStatus{Phase: phase}, Condition: no(string(phase), "of the rollout"), Next: next,
+		}}
+	}
+	stalled := v1.PresetStatus{Rollout: &v1.PresetRolloutStatus{}, Conditions: []metav1.Condition{{Type: v1.ConditionStalled}, {Type: v1.ConditionRolledOut}}}
 
 	for name, c := range map[string]struct {
 		stored           v1.PresetStatus
@@ -46,6 +53,7 @@ func TestStatusOf(t *testing.T) {
 		"invalid":        {seen: observed{invalid: io.EOF}, reasons: "-Invalid -NoConflicts", message: "EOF"},
 		"invalid before": {stored: invalid, reasons: "-Invalid -NoConflicts", message: "as before"},
 		"not registered": {seen: observed{coverage: counted}, reasons: "-NotRegistered -NoConflicts"},
+		"over the limit": {seen: observed{coverage: counted, overLimit: "at most 200"}, reasons: "-OverLimit -NoConflicts", message: "at most 200."},
 		"unknown owner":  {seen: observed{coverage: &coverage.Result{UnknownOwner: "x"}, registered: true}, reasons: "-OwnerUnreadable -NoConflicts", message: "left out: x"},
 		"conflicts": {
 			seen: observed{coverage: &coverage.Result{Pods: []coverage.Pod{pod, pod}}, registered: true}, reasons: "+Active +PodsConflict",
@@ -62,16 +70,24 @@ func TestStatusOf(t *testing.T) {
 		"a new leader does not know yet": {stored: breaking, seen: observed{diagnosis: true}, reasons: "+PodsBroken -NoConflicts", message: "as before"},
 		"it knows only a part":           {stored: breaking, seen: observed{diagnosis: true, broken: broken}, reasons: "+PodsBroken -NoConflicts", message: "as before"},
 		"diagnosis has been turned off":  {stored: breaking, seen: active, reasons: "+Active -NoConflicts"},
+		"it could not be checked":        {seen: observed{coverage: counted, registered: true, unchecked: true}, reasons: "+Active -NoConflicts ?NotChecked", next: checkAgain},
+		"a rollout is under way":         {seen: staged(v1.PresetProgressing, now.Add(time.Minute)), reasons: "+Active -NoConflicts -Progressing", message: "of their stage", next: time.Minute},
+		"it has halted":                  {seen: staged(v1.PresetHalted, time.Time{}), reasons: "-RolloutHalted -NoConflicts -Halted +RolloutHalted", message: "of the rollout"},
+		"spec.rollout was taken out":     {stored: stalled, seen: active, reasons: "+Active -NoConflicts"},
 		"repair goes on":                 {seen: observed{coverage: counted, repair: true}, reasons: "-NotRegistered -NoConflicts -NotHalted"},
 		"repair has halted":              {seen: observed{coverage: counted, repair: true, halts: []string{"a", "b"}}, reasons: "-NotRegistered -NoConflicts +ReplacementMissed", message: "2 workloads, such as a"},
 		"the ledger is damaged":          {seen: observed{coverage: counted, repair: true, ledgerErr: io.EOF}, reasons: "-NotRegistered -NoConflicts +LedgerUnreadable"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			object := &v1.PodPreset{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Generation: 2}, Status: c.stored}
+			if c.seen.rollout != nil {
+				object.Spec.Rollout = &v1.PresetRollout{}
+			}
 			status, next := statusOf(object, &c.seen, now)
+			require.Equal(t, c.seen.rollout != nil, status.Rollout != nil)
 			var reasons, messages []string
 			for _, condition := range status.Conditions {
-				reasons = append(reasons, map[metav1.ConditionStatus]string{"True": "+", "False": "-"}[condition.Status]+condition.Reason)
+				reasons = append(reasons, map[metav1.ConditionStatus]string{"True": "+", "False": "-", "Unknown": "?"}[condition.Status]+condition.Reason)
 				messages = append(messages, condition.Message)
 			}
 			require.Equal(t, c.reasons, strings.Join(reasons, " "))

@@ -44,6 +44,7 @@ func TestOnlyARootThatTheNewTemplateBroughtIsItsOwn(t *testing.T) {
 		"a request that no node has": {func(c *cluster) {
 			c.web.rolling().container(`resources: {requests: {cpu: "30"}}`).unschedulable(controlPlaneTaint + "2 Insufficient cpu")
 		}, own},
+		"a new nodeSelector that no node has": {func(c *cluster) { c.web.rolling().spec(`nodeSelector: {pool: spot}`).unschedulable(unselected) }, own},
 		"a new privilege that is refused": {func(c *cluster) {
 			c.web.rolling().container(`securityContext: {privileged: true}`).refused(`violates PodSecurity "baseline:latest": privileged (container "app" must not set securityContext.privileged=true)`)
 		}, own},

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 	"regexp"
 	"strings"
 	"time"
@@ -15,7 +16,7 @@ import (
 // Decode fills in a typed object. It passes over unknown fields, which may be newer than our types.
 func (o *Object) Decode(into runtime.Object) error {
 	if err := strictjson.UnmarshalCaseSensitivePreserveInts(o.JSON, into); err != nil {
-		return o.Errorf("%w", explainDecoding(err))
+		return o.explain(err, reflect.TypeOf(into))
 	}
 	into.GetObjectKind().SetGroupVersionKind(o.GroupVersionKind())
 	return nil
@@ -25,12 +26,20 @@ func (o *Object) Decode(into runtime.Object) error {
 func (o *Object) DecodeStrict(into runtime.Object) error {
 	mistakes, err := strictjson.UnmarshalStrict(o.JSON, into)
 	if err != nil {
-		return o.Errorf("%w", explainDecoding(err))
+		return o.explain(err, reflect.TypeOf(into))
 	}
 	if len(mistakes) > 0 {
 		return o.Errorf("%s", strings.ReplaceAll(errors.Join(mistakes...).Error(), "\n", ", "))
 	}
 	return nil
+}
+
+// explain looks for the field itself where the decoder passes on an error without one.
+func (o *Object) explain(err error, t reflect.Type) error {
+	if f, _, _ := o.fit(t); f.badQuantity != nil {
+		return o.Errorf("%w", f.badQuantity)
+	}
+	return o.Errorf("%w", explainDecoding(err))
 }
 
 // The decoder puts the names of embedded structs into its paths.

@@ -9,30 +9,40 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/api/resource"
 )
 
 // DecodeLoosely is for other projects' kinds, whose manifests are often not quite valid. It returns the paths of the
 // fields that the type does not have, and describes each mistake that had only one possible meaning.
 func (o *Object) DecodeLoosely(into any) (unknown, corrections []string, err error) {
-	var value any
-	decoder := json.NewDecoder(bytes.NewReader(o.JSON))
-	decoder.UseNumber()
-	if err := decoder.Decode(&value); err != nil {
-		return nil, nil, o.Errorf("%w", err)
-	}
-	f := &fitter{}
-
-	fitted, err := json.Marshal(f.fit("", value, reflect.TypeOf(into)))
+	f, fitted, err := o.fit(reflect.TypeOf(into))
 	if err == nil {
 		err = json.Unmarshal(fitted, into)
 	}
 	if err != nil {
-		return nil, nil, o.Errorf("%w", explainDecoding(err))
+		return nil, nil, o.explain(err, reflect.TypeOf(into))
 	}
 	return f.unknown, f.corrections, nil
 }
 
-type fitter struct{ unknown, corrections []string }
+func (o *Object) fit(t reflect.Type) (f *fitter, fitted []byte, err error) {
+	var value any
+	decoder := json.NewDecoder(bytes.NewReader(o.JSON))
+	decoder.UseNumber()
+	f = &fitter{}
+	if err := decoder.Decode(&value); err != nil {
+		return f, nil, err
+	}
+	fitted, err = json.Marshal(f.fit("", value, t))
+	return f, fitted, err
+}
+
+type fitter struct {
+	unknown, corrections []string
+	// badQuantity is about the first.
+	badQuantity error
+}
 
 func (f *fitter) correct(path, format string, args ...any) {
 	f.corrections = append(f.corrections, path+" "+fmt.Sprintf(format, args...))
@@ -42,6 +52,11 @@ func (f *fitter) correct(path, format string, args ...any) {
 func (f *fitter) fit(path string, value any, t reflect.Type) any {
 	for t.Kind() == reflect.Pointer {
 		t = t.Elem()
+	}
+	if t == reflect.TypeFor[resource.Quantity]() && value != nil && f.badQuantity == nil {
+		if _, err := resource.ParseQuantity(strings.TrimSpace(fmt.Sprint(value))); err != nil {
+			f.badQuantity = fmt.Errorf("%s must be a quantity such as 250m or 1Gi (found: %.40q)", path, fmt.Sprint(value))
+		}
 	}
 	if reflect.PointerTo(t).Implements(reflect.TypeFor[json.Unmarshaler]()) {
 		return value

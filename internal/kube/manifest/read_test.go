@@ -115,3 +115,17 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestABadQuantityIsNamedWithItsField(t *testing.T) {
+	for spec, want := range map[string]string{
+		`containers: [{name: a}, {resources: {limits: {cpu: 1, memory: 1GB}}}]`: `spec.containers[1].resources.limits.memory must be a quantity such as 250m or 1Gi (found: "1GB")`,
+		`volumes: [{emptyDir: {sizeLimit: true}}]`:                              `spec.volumes[0].emptyDir.sizeLimit must be a quantity`,
+	} {
+		objects, err := Parse("f", []byte(`{apiVersion: v1, kind: Pod, spec: {`+spec+`}}`))
+		require.NoError(t, err)
+		require.ErrorContains(t, objects[0].Decode(&corev1.Pod{}), want)
+		require.ErrorContains(t, objects[0].DecodeStrict(&corev1.Pod{}), want)
+		_, _, err = objects[0].DecodeLoosely(&corev1.Pod{})
+		require.ErrorContains(t, err, want)
+	}
+}

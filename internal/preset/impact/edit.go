@@ -50,7 +50,7 @@ func EditOf(fromFile *preset.Preset, stored v1.Preset, inForce *preset.Preset, n
 	edit.Preset, _ = preset.Compile(object)
 
 	staged := edit.Preset.Staged(inForce)
-	state, was := staged.Rollout(), object.PresetStatus().Rollout
+	state, was := staged.Rollout(staged.Object), object.PresetStatus().Rollout
 	edit.Staged = state != nil && state.Phase == v1.PresetProgressing && (was == nil || was.Revision != state.Revision)
 	if !edit.Staged {
 		// The content is not new, so a rollout that is under way or has halted stays where it is.

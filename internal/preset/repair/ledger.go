@@ -34,8 +34,8 @@ type Record struct {
 	// Halts has a message for each preset that a replacement missed too.
 	Halts   map[preset.ID]string `json:"halts,omitempty"`
 	Rollout Rollout              `json:"rollout,omitzero"`
-	// Resumed counts the actions in a row that were taken out of a halt.
-	Resumed int `json:"resumed,omitempty"`
+	// Retries is how often a halt may yet be resumed. The records of release 0.1.0 have none, so an upgrade resumes nothing.
+	Retries int `json:"retries,omitempty"`
 }
 
 // Rollout is the record of one, which outlasts it for as long as pods are out of date. Something may take our
@@ -72,8 +72,9 @@ func (l *Ledger) Encode() (string, error) {
 func (l *Ledger) Add(w *Workload, d Decision, now time.Time) {
 	last := l.Workloads[w.Ref.UID]
 	r := Record{Workload: w.Ref, Acted: now.UTC(), Promised: d.Promised.String(), Newest: w.newest().UTC(), Rollout: last.Rollout}
+	r.Retries = len(haltPauses)
 	if len(last.Halts) > 0 {
-		r.Resumed = last.Resumed + 1
+		r.Retries = max(0, last.Retries-1)
 	}
 	if d.Kind == RollOut {
 		r.Rollout = Rollout{
@@ -106,7 +107,9 @@ func (l *Ledger) isFullFor(workload types.UID) bool {
 // RollingOut reports whether a rollout of ours is under way.
 func (r Record) RollingOut() bool { return r.Rollout.Stamp != "" && !r.Rollout.Done }
 
-func (r Record) rolledOutFor(p *preset.Preset) bool { return preset.ParseStamp(r.Rollout.Stamp).Has(p) }
+func (r Record) rolledOutFor(p *preset.Preset) bool {
+	return preset.ParseStamp(r.Rollout.Stamp).RolledOut(p)
+}
 
 // isNear is needed because PodPresets of two namespaces can have one ID and one hash.
 func (r Record) isNear(p *preset.Preset) bool {
@@ -124,10 +127,10 @@ var haltPauses = []time.Duration{30 * time.Second, 2 * time.Minute, 8 * time.Min
 
 // resumesAt is zero if a halt is for good.
 func (r Record) resumesAt() time.Time {
-	if r.Resumed < 0 || r.Resumed >= len(haltPauses) {
+	if r.Retries < 1 || r.Retries > len(haltPauses) {
 		return time.Time{}
 	}
-	return r.Acted.Add(haltPauses[r.Resumed])
+	return r.Acted.Add(haltPauses[len(haltPauses)-r.Retries])
 }
 
 func (r Record) describe() string {

@@ -38,12 +38,13 @@ type world struct {
 	acted    map[*Workload]time.Time
 	rolled   map[*Workload]time.Time
 	short    map[*Workload]bool
+	resumed  map[*Workload]int
 }
 
 func newWorld(t *testing.T, seed uint64) *world {
 	w := &world{
 		T: t, Rand: rand.New(rand.NewPCG(seed, 0)), Limits: limits, now: now, //nolint:gosec // A run must be repeatable.
-		acted: map[*Workload]time.Time{}, rolled: map[*Workload]time.Time{}, short: map[*Workload]bool{},
+		acted: map[*Workload]time.Time{}, rolled: map[*Workload]time.Time{}, short: map[*Workload]bool{}, resumed: map[*Workload]int{},
 	}
 	w.PodsPerMinute, w.ConcurrentRollouts, w.OwnerInterval = 1+w.IntN(5), 1+w.IntN(2), time.Duration(1+w.IntN(90))*time.Second
 	for i := range 8 {
@@ -108,10 +109,16 @@ func (w *world) disturb(one *Workload) {
 func (w *world) check(one *Workload, d Decision) {
 	c := d.Candidate
 	require.True(w, c.failing || c.Verdicts[0].Preset == always, "a healthy pod under Failing")
-	require.False(w, slices.ContainsFunc(one.OutOfDate, func(c Candidate) bool {
+	missedToo := func(c Candidate) bool {
 		return c.CreationTimestamp.After(now) && !c.CreationTimestamp.Time.Before(w.acted[one])
-	}),
-		"an action after a replacement missed the preset")
+	}
+	if slices.ContainsFunc(one.OutOfDate, missedToo) {
+		require.Less(w, w.resumed[one], len(haltPauses), "an action though replacements keep missing the preset")
+		require.GreaterOrEqual(w, w.now.Sub(w.acted[one]), haltPauses[w.resumed[one]], "an action soon after a replacement missed the preset")
+		w.resumed[one]++
+	} else {
+		w.resumed[one] = 0
+	}
 	if d.Kind == RollOut {
 		require.NotContains(w, w.rolled, one, "a second rollout for one version")
 		underWay := 0

@@ -76,7 +76,7 @@ func replaceable(due []Candidate) (kept []Candidate, refusal Decision) {
 func (p *planner) forRollout(due []Candidate) (Candidate, bool) {
 	for _, c := range due {
 		if p.hasRollouts() && slices.ContainsFunc(c.Verdicts, func(v preset.Verdict) bool {
-			rolled := p.record.rolledOutFor(v.Preset) || preset.ParseStamp(c.Annotations[v1.RolloutAnnotation]).Has(v.Preset)
+			rolled := p.record.rolledOutFor(v.Preset) || preset.ParseStamp(c.Annotations[v1.RolloutAnnotation]).RolledOut(v.Preset)
 			whole := v.State == preset.Outdated || !c.CreationTimestamp.After(v.Preset.Object.GetCreationTimestamp().Time) || p.allLack(v.Preset)
 			return policyOf(v) == v1.RepairAlways && !rolled && whole
 		}) {

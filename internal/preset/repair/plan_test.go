@@ -26,6 +26,9 @@ func TestPlan(t *testing.T) {
 	set, deployment, stateful, job := of(workload.ReplicaSet), of(workload.Deployment), of(workload.StatefulSet), of(workload.Job)
 	with := func(w *Workload, change func(*Workload)) *Workload { change(w); return w }
 	records := func(name types.UID, r Record) Ledger { return Ledger{Workloads: map[types.UID]Record{name: r}} }
+	halted := func(since time.Duration, retries int) Ledger {
+		return records("web", Record{Halts: map[preset.ID]string{"always": "x"}, Removed: "old", Acted: ago(since), Retries: retries})
+	}
 	full := *emptyLedger()
 	for i := range maxRecords {
 		full.Workloads[types.UID(strconv.Itoa(i))] = Record{}
@@ -82,7 +85,10 @@ func TestPlan(t *testing.T) {
 		},
 		"a full ledger stops removals": {workload: set(always, crashing), ledger: full, kind: NotNow, cause: LedgerFull},
 		"and rollouts":                 {workload: deployment(always, ready), ledger: full, kind: NotNow, cause: LedgerFull},
-		"a halt stops all":             {workload: set(always, crashing), ledger: records("web", Record{Halts: map[preset.ID]string{"always": "x"}}), kind: NotNow, cause: Halted},
+		"a halt stops all":             {workload: set(always, crashing), ledger: halted(20*time.Second, 3), kind: NotNow, cause: Halted, next: 10 * time.Second},
+		"until it is tried again":      {workload: set(always, crashing), ledger: halted(30*time.Second, 3), kind: Delete},
+		"later each time":              {workload: set(always, crashing), ledger: halted(time.Minute, 1), kind: NotNow, cause: Halted, next: 7 * time.Minute},
+		"and in the end not at all":    {workload: set(always, crashing), ledger: halted(time.Hour, 0), kind: NotNow, cause: Halted},
 
 		"a rollout needs the progress":       {workload: deployment(always, ready), kind: ReadProgress},
 		"failing pods alone do not":          {workload: deployment(whenFailing, crashing), kind: Delete},

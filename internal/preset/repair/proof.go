@@ -66,10 +66,7 @@ func CheckInjected(p *preset.Preset, verdicts []preset.Verdict) Why {
 func Confirm(w *Workload, planned, d Decision, o *Owner, replacement *corev1.Pod) Decision {
 	d.Promised = preset.ReadStamp(replacement.Annotations)
 	for _, v := range d.Candidate.Verdicts {
-		// No pod is stamped with it, and yet a rollout for its sake must be told from none.
-		if v.Preset.IsNothing() {
-			d.Promised[v.Preset.ID] = v.Preset.Hash
-		}
+		d.Promised.NoteRollout(v.Preset)
 	}
 	switch was, is := planned.Candidate, d.Candidate; {
 	case d.Kind == RollOut && !slices.ContainsFunc(is.Verdicts, func(v preset.Verdict) bool { return policyOf(v) == v1.RepairAlways }):

@@ -48,24 +48,28 @@ type Observer struct {
 	checkers  map[string]bool
 	// These have the text of each report.
 	acknowledged, recorded map[string]bool
+	fleet                  fleet
 }
 
 // Violation is a promise that was broken.
 type Violation struct{ Invariant, Detail string }
 
-// New returns an observer of two namespaces, which must not exist yet.
+// New returns an observer of two namespaces and of the fleet's, which must not exist yet.
 func New(covered, exempt string) *Observer {
 	return &Observer{
 		covered: covered, exempt: exempt, objects: map[types.UID]metav1.Object{}, counts: map[string]int{},
 		departures: map[types.UID]departure{}, steps: map[step]bool{}, failed: map[step]bool{}, checkers: map[string]bool{},
 		passedPre: map[types.UID]string{}, cleared: map[string]string{}, reverts: map[string]*revert{}, releases: map[string]*release{}, approvers: map[string]string{},
-		acknowledged: map[string]bool{}, recorded: map[string]bool{},
+		acknowledged: map[string]bool{}, recorded: map[string]bool{}, fleet: newFleet(),
 	}
 }
 
 // See takes the next write.
 func (o *Observer) See(change backstage.Change) error {
 	parts := strings.Split(strings.TrimPrefix(strings.TrimPrefix(change.Key, "/registry/"), "podsteward.io/"), "/")
+	if len(parts) == 3 && parts[1] == FleetNamespace {
+		return o.seeFleet(parts[0], change)
+	}
 	if len(parts) == 3 && parts[1] != o.covered && parts[1] != o.exempt {
 		return nil
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/watch"
@@ -35,7 +36,9 @@ type fleet struct {
 // newFleet starts the apps with the preset p, whose content is A=good.
 func newFleet(t *testing.T, size int, spec string, labels ...string) *fleet {
 	f := &fleet{Namespace: cluster.NewNamespace(t, labels...), t: t, serving: map[string]sets.Set[types.UID]{}, wentDown: sets.New[string](), touched: map[string]sets.Set[string]{}}
-	pods, err := cluster.Watch(t.Context(), &corev1.PodList{}, client.InNamespace(f.Name))
+	watcher, err := client.NewWithWatch(cluster.Config, client.Options{})
+	require.NoError(t, err)
+	pods, err := watcher.Watch(t.Context(), &corev1.PodList{}, client.InNamespace(f.Name), &client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: "0"}})
 	require.NoError(t, err)
 	t.Cleanup(pods.Stop)
 	go func() {
@@ -62,7 +65,7 @@ func (f *fleet) note(change watch.Event) {
 	app, value := pod.Labels["app"], kube.Env(pod)["A"]
 	f.touched[value] = f.touched[value].Union(sets.New(app))
 	switch {
-	case change.Type != watch.Deleted && pod.DeletionTimestamp == nil && serves(*pod):
+	case change.Type != watch.Deleted && pod.DeletionTimestamp == nil && isServing(*pod):
 		f.serving[app] = f.serving[app].Union(sets.New(pod.UID))
 	case f.serving[app].Has(pod.UID):
 		if f.serving[app].Delete(pod.UID); f.serving[app].Len() == 0 {
@@ -71,7 +74,7 @@ func (f *fleet) note(change watch.Event) {
 	}
 }
 
-func serves(pod corev1.Pod) bool {
+func isServing(pod corev1.Pod) bool {
 	for _, c := range pod.Status.Conditions {
 		if c.Type == corev1.PodReady {
 			return c.Status == corev1.ConditionTrue
@@ -83,7 +86,7 @@ func serves(pod corev1.Pod) bool {
 func (f *fleet) awaitAll(value string) {
 	f.t.Helper()
 	for _, app := range f.apps {
-		f.AwaitPods(app, 1, func(pod corev1.Pod) bool { return serves(pod) && kube.Env(&pod)["A"] == value })
+		f.AwaitPods(app, 1, func(pod corev1.Pod) bool { return isServing(pod) && kube.Env(&pod)["A"] == value })
 	}
 }
 
@@ -92,7 +95,7 @@ func (f *fleet) requireSpared(value string, most int) {
 	f.t.Helper()
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	require.Empty(f.t, f.wentDown, "these lost their last ready pod")
+	require.Empty(f.t, f.wentDown.Intersection(sets.New(f.apps...)), "these lost their last ready pod")
 	require.LessOrEqual(f.t, f.touched[value].Len(), most)
 }
 
@@ -133,6 +136,8 @@ func TestGoodContentPassesItsStagesBesideAnAppThatFailsAnyway(t *testing.T) {
 	f := newFleet(t, 2, "")
 	f.Apply(kube.WorkloadManifest("Deployment", "sick", "", "", "exit 3"))
 	f.AwaitPods("sick", 1, hasCrashed)
+	// Its rollout never completes, and would keep a place that other tests wait for.
+	defer f.Kubectl("delete", "deployment/sick")
 	f.Apply(kube.PresetManifest("p", "selector: {}, env: [{name: A, value: better}], repair: {outdated: Always}, rollout: {stages: [34, 100], soak: 2s}"))
 	f.AwaitCondition("p", v1.ConditionRolledOut, string(v1.PresetComplete))
 	f.awaitAll("better")

@@ -69,8 +69,10 @@ func (c PresetChange) due(t *triage.Trouble) time.Time {
 	return t.Due(FaultLasts)
 }
 
-func (c PresetChange) declares(container string) bool {
-	return slices.ContainsFunc(slices.Concat(c.Declared.InitContainers, c.Declared.Containers), func(own corev1.Container) bool { return own.Name == container })
+func (c PresetChange) declares(container string) bool { return hasContainer(c.Declared, container) }
+
+func hasContainer(spec *corev1.PodSpec, name string) bool {
+	return slices.ContainsFunc(slices.Concat(spec.InitContainers, spec.Containers), func(c corev1.Container) bool { return c.Name == name })
 }
 
 func (c PresetChange) judge(a *app, r *Root) Blame {
@@ -80,8 +82,13 @@ func (c PresetChange) judge(a *app, r *Root) Blame {
 	brought := func(by []difference) Blame {
 		verdict := Blame{Own: a.troubles}
 		for _, d := range by {
+			// A container that is new is named whole.
+			if name := containerOf(d.field); name != "" && !hasContainer(c.Before, name) {
+				d.field = d.field[:strings.Index(d.field, "]")+1]
+			}
 			verdict.Fields = append(verdict.Fields, d.field)
 		}
+		verdict.Fields = slices.Compact(verdict.Fields)
 		return verdict
 	}
 	inContainer := filter(near, func(d difference) bool { return containerOf(d.field) != "" })

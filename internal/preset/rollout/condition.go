@@ -32,7 +32,7 @@ func (m *machine) condition() metav1.Condition {
 func (m *machine) fallback() string {
 	switch {
 	case m.State.LastGood != nil:
-		return "New pods get revision " + m.State.LastGoodRevision
+		return "New pods get the last good revision " + m.State.LastGoodRevision
 	case m.preset.Spec.Required:
 		return "New pods still get it, because the preset is required and has no earlier content"
 	}

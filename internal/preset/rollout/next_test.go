@@ -46,7 +46,7 @@ func TestAFaultHaltsEvenAStageThatHasSoaked(t *testing.T) {
 	require.Equal(t, []string{w.preset.Hash}, w.State.Withdrawn)
 
 	w.Fault = nil
-	w.requireWaits(time.Hour, string(v1.PresetHalted), "New pods get revision old. PresetBreaksPod: it crashes")
+	w.requireWaits(time.Hour, string(v1.PresetHalted), "New pods get the last good revision old. PresetBreaksPod: it crashes")
 }
 
 func TestFailingPodsHoldAStageUnlessTheyAreExcused(t *testing.T) {

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"io/fs"
 	"os"
 	"strings"
 	"testing"
@@ -37,7 +38,7 @@ func TestPresetBaselineCarriesABareDeployment(t *testing.T) {
 		"from: docker.io/, to: mirror.example.com/hub/", `from: docker.io/library/, to: "`+mirror+`/"`, "image: busybox:1", "image: slow:1",
 	)
 	example := func(name string) string {
-		file, err := os.ReadFile("../../examples/baseline/" + name)
+		file, err := fs.ReadFile(os.DirFS("../../examples/baseline"), name)
 		require.NoError(t, err)
 		documents := strings.Split(local.Replace(string(file)), "---\n")
 		return documents[len(documents)-1]

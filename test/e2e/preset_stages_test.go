@@ -34,7 +34,7 @@ type fleet struct {
 }
 
 // newFleet starts the apps with the preset p, whose content is A=good.
-func newFleet(t *testing.T, size int, spec string, labels ...string) *fleet {
+func newFleet(t *testing.T, size int, labels ...string) *fleet {
 	f := &fleet{Namespace: cluster.NewNamespace(t, labels...), t: t, serving: map[string]sets.Set[types.UID]{}, wentDown: sets.New[string](), touched: map[string]sets.Set[string]{}}
 	watcher, err := client.NewWithWatch(cluster.Config, client.Options{})
 	require.NoError(t, err)
@@ -46,7 +46,7 @@ func newFleet(t *testing.T, size int, spec string, labels ...string) *fleet {
 			f.note(change)
 		}
 	}()
-	f.Preset("p", "selector: {}, env: [{name: A, value: good}], "+spec)
+	f.Preset("p", "selector: {}, env: [{name: A, value: good}]")
 	for i := range size {
 		f.apps = append(f.apps, fmt.Sprint("app-", i))
 		f.Apply(kube.WorkloadManifest("Deployment", f.apps[i], "", "", "sleep 6000"))
@@ -115,7 +115,7 @@ func TestABadSidecarStopsAtTheFirstStage(t *testing.T) {
 	t.Parallel()
 	const staged = "repair: {outdated: Always}, rollout: {stages: [25, 100], soak: 5m}, "
 	// make chaos does the same to twenty.
-	f := newFleet(t, 4, "")
+	f := newFleet(t, 4)
 	// A sidecar without a probe is ready for as long as it runs.
 	f.Apply(kube.PresetManifest("p", `selector: {}, env: [{name: A, value: bad}], `+staged+
 		`sidecars: [{name: agent, image: "busybox:1", `+shell("sleep 3; echo panic: no such flag; exit 2")+`}]`))
@@ -133,7 +133,7 @@ func TestABadSidecarStopsAtTheFirstStage(t *testing.T) {
 
 func TestGoodContentPassesItsStagesBesideAnAppThatFailsAnyway(t *testing.T) {
 	t.Parallel()
-	f := newFleet(t, 2, "")
+	f := newFleet(t, 2)
 	f.Apply(kube.WorkloadManifest("Deployment", "sick", "", "", "exit 3"))
 	f.AwaitPods("sick", 1, hasCrashed)
 	// Its rollout never completes, and would keep a place that other tests wait for.
@@ -147,7 +147,7 @@ func TestGoodContentPassesItsStagesBesideAnAppThatFailsAnyway(t *testing.T) {
 
 func TestContentThatIsRefusedHaltsBeforeAnyPodHasIt(t *testing.T) {
 	t.Parallel()
-	f := newFleet(t, 1, "", "pod-security.kubernetes.io/enforce=baseline")
+	f := newFleet(t, 1, "pod-security.kubernetes.io/enforce=baseline")
 	f.Apply(kube.PresetManifest("p", "selector: {}, env: [{name: A, value: bad}], volumes: [{name: host, hostPath: {path: /tmp}}], rollout: {stages: [100]}"))
 	require.Regexp(t, "refused with the new content, and admitted without it.*hostPath", f.awaitHalt())
 	f.Kubectl("scale", "deployment/app-0", "--replicas=2")
@@ -156,7 +156,7 @@ func TestContentThatIsRefusedHaltsBeforeAnyPodHasIt(t *testing.T) {
 }
 
 func TestAStageOutlastsTheOperatorAndCanBeSteered(t *testing.T) {
-	f := newFleet(t, 2, "")
+	f := newFleet(t, 2)
 	f.Apply(kube.PresetManifest("p", "selector: {}, env: [{name: A, value: new}], rollout: {stages: [50, 100]}"))
 	waits := f.AwaitCondition("p", v1.ConditionRolledOut, v1.ReasonWaitingForPods).Message
 	first, second := f.apps[0], f.apps[1]

@@ -106,7 +106,7 @@ func (e *Examiner) change(ctx context.Context, w *rollout.Workload, failing *kub
 
 // outline stands in for the template of a pod that has none to read: it has the names of the pod's own containers.
 func outline(pod *kubepod.Pod, presets []*preset.Preset, around preset.Surroundings) *corev1.Pod {
-	bare := &corev1.Pod{ObjectMeta: *pod.ObjectMeta.DeepCopy()}
+	bare := &corev1.Pod{ObjectMeta: *pod.DeepCopy()}
 	delete(bare.Annotations, v1.PresetsAnnotation)
 	delete(bare.Annotations, v1.ConflictsAnnotation)
 	added := preset.Apply(bare, presets, around).Pod.Spec

@@ -42,7 +42,7 @@ func newWorld(t *testing.T, deployments int, spec string) *world {
 }
 
 // addPod takes the reason for which its container waits, or "" for a pod that is ready from the start.
-func (w *world) addPod(of corev1.ObjectReference, stamp, waitsFor string) *kubepod.Pod {
+func (w *world) addPod(of corev1.ObjectReference, stamp, waitsFor string) {
 	ref := metav1.OwnerReference{APIVersion: map[bool]string{false: "apps/v1", true: "batch/v1"}[of.Kind == "Job"], Kind: of.Kind, Name: of.Name, Controller: new(true)}
 	pod := &corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{Namespace: "shop", CreationTimestamp: metav1.NewTime(w.now), Annotations: map[string]string{v1.PresetsAnnotation: stamp}},
@@ -55,9 +55,7 @@ func (w *world) addPod(of corev1.ObjectReference, stamp, waitsFor string) *kubep
 		pod.Status.Conditions[0].Status = corev1.ConditionFalse
 		pod.Status.ContainerStatuses[0] = corev1.ContainerStatus{State: corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: waitsFor}}}
 	}
-	slim := kubepod.Slim(pod)
-	w.Fleet.Add(w.preset, slim, preset.Surroundings{Ancestors: owner.Ancestors{{OwnerReference: ref, Controls: true}}})
-	return slim
+	w.Fleet.Add(w.preset, kubepod.Slim(pod), preset.Surroundings{Ancestors: owner.Ancestors{{OwnerReference: ref, Controls: true}}})
 }
 
 func (w *world) stage() []*Workload { return w.Fleet.In(w.State.Share) }

@@ -58,7 +58,7 @@ const maxRequest = 128
 
 // takeRequest returns the verb of one that is new and still fits, or "".
 func (m *machine) takeRequest() Verb {
-	request := m.Facts.Request
+	request := m.Request
 	if request == m.State.Request || request == "" || len(request) > maxRequest {
 		return ""
 	}

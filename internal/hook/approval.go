@@ -49,6 +49,8 @@ func Approvable(run *v1.HookRun, name, revision string) (*v1.StepRun, error) {
 	switch step := awaitedApproval(run); {
 	case revision != "" && run.Status.Revision != revision:
 		return nil, fmt.Errorf("the rollout is of revision %s, not of %s", cmp.Or(run.Status.Revision, "unknown"), revision)
+	case step == nil && run.Status.Phase == v1.HookFailed:
+		return nil, fmt.Errorf("run %s has failed, and waits for no approval until podsteward hooks retry: %s", run.Name, Condition(run).Message)
 	case step == nil:
 		return nil, fmt.Errorf("run %s waits for no approval, and none can be given in advance: %s", run.Name, cmp.Or(Condition(run).Message, "it has not begun"))
 	case name != "" && step.Name != name:

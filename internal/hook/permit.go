@@ -15,13 +15,17 @@ type Permit struct {
 	Withdraw bool
 	// Copy makes Revive again, if it has been removed.
 	Copy *runtime.RawExtension
+	// Overtaken names the revisions whose rollout was released, and never came up before another template came.
+	Overtaken []string
 }
 
 // Permit goes by the chosen run, whose status must have been stored.
 func (r *Rollout) Permit() (p Permit) {
 	run, idle := r.Choice.Run, r.EarlierPod == ""
+	p.Overtaken = r.lastRuns(func(last *v1.HookRun) bool { return last.Status.Phase == v1.HookSuperseded && !cameUp(last) })
 	if run == nil {
-		return Permit{StopOld: r.Choice.Free && idle, StartNew: r.Choice.Free && idle}
+		p.StopOld, p.StartNew = r.Choice.Free && idle, r.Choice.Free && idle
+		return p
 	}
 	if !Blocks(run) && StateOf(run) != AwaitingHook {
 		p.StartNew = run.Status.Released && Stage(run) == v1.HookPost
@@ -44,10 +48,13 @@ func (r *Rollout) canGoBack(run *v1.HookRun) bool {
 }
 
 // GivenUp names the revisions whose last rollout was released, and then reverted or aborted.
-func (r *Rollout) GivenUp() (names []string) {
+func (r *Rollout) GivenUp() []string { return r.lastRuns(Blocks) }
+
+// lastRuns names the revisions whose last run was released, and fits.
+func (r *Rollout) lastRuns(fits func(*v1.HookRun) bool) (names []string) {
 	for _, run := range r.Runs {
 		last := r.first(func(other *v1.HookRun) bool { return RevisionOf(other) == RevisionOf(run) })
-		if run == last && Blocks(run) && run.Status.Released {
+		if run == last && fits(run) && run.Status.Released {
 			names = append(names, RevisionOf(run))
 		}
 	}

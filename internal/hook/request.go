@@ -66,6 +66,8 @@ func (r *Rollout) Steer(run *v1.HookRun, verb Verb, only string) (Steering, erro
 		return Steering{}, fmt.Errorf("run %s is at the %s, not at %s", run.Name, Title(step), only)
 	case verb == Skip && run.Status.Root != nil:
 		return Steering{}, fmt.Errorf("there is nothing to skip: run %s was reverted because its pods were stuck; retry it, or deploy a fix", run.Name)
+	case verb == Skip && step != nil && step.Approval != nil && Ended(run):
+		return Steering{}, fmt.Errorf("the %s is an approval, which cannot be skipped; ask for it again with podsteward hooks retry", Title(step))
 	case verb == Skip && step != nil && step.Approval != nil:
 		return Steering{}, fmt.Errorf("the %s is an approval, which cannot be skipped; use podsteward hooks approve", Title(step))
 	case run.Status.Phase == v1.HookSucceeded, run.Status.Phase == v1.HookSuperseded, verb == Skip && (step == nil || step.State == v1.StepPending):

@@ -72,6 +72,8 @@ func running(run *v1.HookRun, step *v1.StepRun) (reason, message string) {
 		return reasonPaused, fmt.Sprintf("The %s pauses for %s, %s", Title(step), text.Duration(step.Pause.Duration), limit)
 	case step.Approval != nil:
 		return reasonAwaitingApproval, fmt.Sprintf("The %s waits for approval, %s: podsteward hooks approve %s", Title(step), limit, arguments(run))
+	case try.Reason == reasonCheckMissing:
+		return "Running", fmt.Sprintf("The %s waits for SyntheticCheck %s, which does not exist, %s", Title(step), step.Check, limit)
 	case step.Check != "":
 		return "Running", fmt.Sprintf("Running the %s, a new run of SyntheticCheck %s", Title(step), step.Check)
 	}

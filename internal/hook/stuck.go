@@ -54,7 +54,11 @@ func (m *machine) revertStuck() Action {
 	if step := Step(m.run); step != nil && step.State == v1.StepRunning {
 		m.stop(step, v1.StepStopped)
 	}
-	m.run.Status.Root = root
+	m.run.Status.Root = root.DeepCopy()
+	// Its advice would be to go back, and kubectl rollout undo would now bring the failed template.
+	if root.Cause == "BadRevision" {
+		m.run.Status.Root.Fix = "correct what changed, and deploy again. The earlier revision is back already"
+	}
 	stuck := fmt.Sprintf("new pods were stuck for %s: %s on %s", text.Duration(m.run.Status.RevertWhenStuckFor.Duration), root.Cause, root.Object)
 	if root.Message != "" {
 		stuck += ": " + text.Bound(root.Message, text.MaxMessage/2)

@@ -185,3 +185,14 @@ func TestWithoutTheOperatorAStatefulSetReplacesItsPodsAndHoldsItsRollout(t *test
 	held.Kubectl("label", "pods", "--selector=app=web", v1.ReleasedLabel+"=by-hand")
 	held.AwaitServing("2", 2)
 }
+
+func TestACorrectedTemplateReplacesTheMemberThatCannotStart(t *testing.T) {
+	t.Parallel()
+	r := cluster.NewStatefulRollout(t, "", kube.AllStages+`, version: "1"`)
+	r.DeployPlain("1")
+	r.Apply(strings.Replace(r.Deployment("2", v1.HooksAnnotation+": h@1"), "env:", `envFrom: [{secretRef: {name: missing}}], env:`, 1))
+	kube.Eventually(t, func(c *assert.CollectT) { require.Contains(c, r.Kubectl("get", "pods"), "CreateContainerConfigError") })
+	r.Apply(r.Deployment("3", v1.HooksAnnotation+": h@1"))
+	r.AwaitHookRun(2, v1.HookSucceeded)
+	r.AwaitServing("3", 2)
+}

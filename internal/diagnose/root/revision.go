@@ -147,7 +147,8 @@ func badRevision(a *app) *Root {
 	switch {
 	case named.field != "":
 		r.Field, r.Message = a.field(named.field), fmt.Sprintf("%s on a change that its log names: %s", r.Message, named)
-	case unbound.field != "":
+	// New code may well have no use for it.
+	case unbound.field != "" && !slices.ContainsFunc(changed, func(d difference) bool { return containsAny(d.field, "].image", "].command", "].args") }):
 		r.Cause, r.Field = SecretMissing, a.field(unbound.field)
 		r.Message = fmt.Sprintf("%s, and no longer reads Secret %s as revision %d did", r.Message, unbound.before, before.number)
 	case before.serves:

@@ -26,6 +26,12 @@ func TestARootSaysWhatChanged(t *testing.T) {
 			},
 			want: "SecretMissing on shop/Deployment/web", message: "no longer reads Secret login",
 		},
+		"not if its code has changed too": {
+			given: func(c *cluster) {
+				c.web.container(`envFrom: [{secretRef: {name: login}}]`).rolling().container(`{envFrom: null, image: "registry.example/web:2"}`).crashes(crash)
+			},
+			want: "BadRevision on shop/Deployment/web",
+		},
 		"a cause that is known keeps its name": {
 			given: func(c *cluster) {
 				c.web.container(`resources: {limits: {memory: 1Gi}}`).rolling().container(`resources: {limits: {memory: 64Mi}}`).oomKilled()

@@ -28,7 +28,7 @@ func template(image string) corev1.PodTemplateSpec {
 }
 
 // newWorld takes revisions such as "a=1", with the label after the sign, of which the last is the template's. The pods
-// are given by their revisions in the order of their ordinals, with a ! for one that is not ready.
+// are given by their revisions in the order of their ordinals, with a ! for one that is not ready, and !! if it crashes.
 func newWorld(revisions, serving, pods string) *world {
 	w := &world{set: appsv1.StatefulSet{ObjectMeta: metav1.ObjectMeta{Name: "db", UID: "db", Annotations: map[string]string{v1.HooksAnnotation: "h", v1.ServingAnnotation: serving}}}}
 	w.set.Spec.Replicas, w.set.Spec.VolumeClaimTemplates = new(int32(3)), []corev1.PersistentVolumeClaim{{ObjectMeta: metav1.ObjectMeta{Name: "data"}}}
@@ -41,7 +41,10 @@ func newWorld(revisions, serving, pods string) *world {
 		}
 	}
 	for ordinal, text := range strings.Fields(pods) {
-		pod := w.pod(ordinal, strings.TrimSuffix(text, "!"))
+		pod := w.pod(ordinal, strings.TrimRight(text, "!"))
+		if strings.HasSuffix(text, "!!") {
+			pod.Status.ContainerStatuses = []corev1.ContainerStatus{{State: corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ExitCode: 1}}}}
+		}
 		if !strings.HasSuffix(text, "!") {
 			pod.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}}
 			w.set.Status.AvailableReplicas++

@@ -10,9 +10,11 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/utils/ptr"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
 	"github.com/podsteward/podsteward/internal/hook"
+	kubepod "github.com/podsteward/podsteward/internal/kube/pod"
 )
 
 // Plan is what to write, in this order, so that nothing is done before it is recorded.
@@ -60,9 +62,18 @@ func (w *Workload) Release(permit hook.Permit, givenUp []string) Plan {
 	}
 	plan.Serving = serving.Name
 	failed := sets.New[string]()
+	var inTheWay []*corev1.Pod
 	for _, r := range w.revisions {
 		label := r.Labels[v1.ReleasedLabel]
+		var broken []*corev1.Pod
+		if (starts || permit.Withdraw) && r != serving && r != w.target && slices.Contains(permit.Overtaken, r.Name) {
+			broken = w.brokenOf(r)
+		}
+		inTheWay = append(inTheWay, broken...)
 		switch {
+		// It is no revision to go back to either.
+		case len(broken) > 0 && len(broken) == r.pods:
+			label = withdrawn
 		case r != serving && ((r == w.target && permit.Withdraw) || (r != w.target && slices.Contains(givenUp, r.Name))):
 			label = withdrawn
 		case (r == w.target && starts) || (label == "" && r.served()):
@@ -74,7 +85,20 @@ func (w *Workload) Release(permit hook.Permit, givenUp []string) Plan {
 		plan.label(r, label)
 	}
 	plan.Replace = w.toReplace(failed, serving == w.target && w.Spec.UpdateStrategy.Type != appsv1.OnDeleteStatefulSetStrategyType)
+	plan.Replace = append(plan.Replace, slices.DeleteFunc(inTheWay, func(pod *corev1.Pod) bool { return slices.Contains(plan.Replace, pod) })...)
 	return plan
+}
+
+// brokenOf returns the pods of a revision that crash, cannot start or have no node, and that a rolling update is to
+// replace. One that is only unready may be recovering its data.
+func (w *Workload) brokenOf(r *revision) []*corev1.Pod {
+	strategy := w.Spec.UpdateStrategy
+	partition := int(ptr.Deref(ptr.Deref(strategy.RollingUpdate, appsv1.RollingUpdateStatefulSetStrategy{}).Partition, 0))
+	return slices.DeleteFunc(slices.Clone(w.pods), func(pod *corev1.Pod) bool {
+		stays := strategy.Type == appsv1.OnDeleteStatefulSetStrategyType || w.ordinalOf(pod) < w.firstOrdinal()+partition
+		broken := kubepod.Slim(pod).Health.Error != "" || (pod.Status.Phase == corev1.PodPending && pod.Spec.NodeName == "")
+		return revisionOf(pod) != r.Name || pod.DeletionTimestamp != nil || stays || !broken
+	})
 }
 
 // toReplace returns the pods of failed revisions that are not ready, which the controller would wait for without end.

@@ -2,6 +2,7 @@ package wait
 
 import (
 	"cmp"
+	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -48,7 +49,14 @@ func takenBack(r *hook.Rollout, followed *v1.HookRun) bool {
 		return aborted || hook.Blocks(run)
 	}
 	restored := (aborted || run.Status.Reverted) && run.Status.Template != v1.TemplateKept && !facts.Declared
-	return restored && run.Spec.Previous == facts.Name
+	return restored && run.Spec.Previous == facts.Name && !appliedSince(r.Workload, hook.Condition(run).LastTransitionTime)
+}
+
+// appliedSince reports whether somebody has deployed after a time. The template may have been as they want it already.
+func appliedSince(workload metav1.Object, since metav1.Time) bool {
+	return slices.ContainsFunc(workload.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool {
+		return entry.Manager == "kubectl-client-side-apply" && since.Before(entry.Time)
+	})
 }
 
 func runState(run *v1.HookRun, workload metav1.Object, definition *v1.RolloutHook) hookState {

@@ -2,8 +2,10 @@ package wait
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
 	"github.com/podsteward/podsteward/internal/diagnose/root"
@@ -88,4 +90,15 @@ func TestARevertForBeingStuckKeepsItsRoot(t *testing.T) {
 	require.NoError(t, tracked.observe(s.observation, began))
 	answer := (&waiter{trackers: []*tracker{tracked}}).answer(t.Context(), Failed)
 	require.Equal(t, []*root.Root{{Cause: root.SecretMissing, Object: "Secret/db", Affects: []root.Affected{{Object: "Deployment/web", Pods: 2}}}}, answer.Roots)
+}
+
+func TestApplyingTheGoodManifestAgainEndsARevertsFailure(t *testing.T) {
+	for applied, want := range map[time.Duration]State{-time.Minute: Failed, time.Minute: Succeeded} {
+		s := newScene(0)
+		reverted(s)
+		s.runs[0].Status.Conditions = []metav1.Condition{{Type: v1.ConditionSucceeded, Status: metav1.ConditionFalse, LastTransitionTime: metav1.NewTime(began)}}
+		s.deployment.ManagedFields = []metav1.ManagedFieldsEntry{{Manager: "kubectl-client-side-apply", Time: new(metav1.NewTime(began.Add(applied)))}}
+		s.hooks = hook.NewRollout(deployment.New(s.deployment, s.sets), s.runs)
+		require.Equal(t, want, hooksOf(s.observation, nil).state)
+	}
 }

@@ -120,8 +120,9 @@ func ofStatefulSet(s *appsv1.StatefulSet, o observation) rollout {
 	if strategy.Type == appsv1.OnDeleteStatefulSetStrategyType {
 		stay, r.remark = old, untilDeleted(old)
 	} else {
-		// With hooks, the operator holds old pods on purpose, and replaces one that is stuck.
-		r.inOrder = s.Spec.PodManagementPolicy != appsv1.ParallelPodManagement && o.hooks == nil
+		// Until hooks have released the template, old pods stay on purpose.
+		released := o.hooks == nil || s.Annotations[v1.ServingAnnotation] == status.UpdateRevision
+		r.inOrder = s.Spec.PodManagementPolicy != appsv1.ParallelPodManagement && released
 		partition := ptr.Deref(ptr.Deref(strategy.RollingUpdate, appsv1.RollingUpdateStatefulSetStrategy{}).Partition, 0)
 		first := ptr.Deref(s.Spec.Ordinals, appsv1.StatefulSetOrdinals{}).Start
 		stay = count(r.old, func(pod *corev1.Pod) bool { return isActive(pod) && ordinalOf(pod) < int(first+partition) })

@@ -183,7 +183,15 @@ func jobProgress(r rollout) string {
 func rolledOut(r rollout, run *v1.HookRun) string {
 	message := "rolled out to " + text.Count(int(r.desired), "pod")
 	if run != nil && len(run.Status.Steps) > 0 {
-		message += ", and its hooks have passed"
+		var others []string
+		for _, step := range run.Status.Steps {
+			if step.State != v1.StepSucceeded {
+				others = append(others, fmt.Sprintf("%s (%s)", step.Name, step.State))
+			}
+		}
+		if message += ", and its hooks have passed"; len(others) > 0 {
+			message += ", except " + text.Some(others, 3)
+		}
 	}
 	if r.remark != "" {
 		message += "; " + r.remark

@@ -37,7 +37,7 @@ linters:
             - &kube github.com/podsteward/podsteward/internal/kube/
         layer-1:
           list-mode: lax
-          files: ["**/internal/{preset,diagnose,check,hook,podrun,ownership,convert}/**", "!$test"]
+          files: ["**/internal/{preset,diagnose,check,hook,podrun,ownership,convert,reload}/**", "!$test"]
           deny: *internal
           allow:
             - *kube
@@ -48,9 +48,10 @@ linters:
             - &podrun github.com/podsteward/podsteward/internal/podrun
             - &ownership github.com/podsteward/podsteward/internal/ownership
             - &convert github.com/podsteward/podsteward/internal/convert
+            - &reload github.com/podsteward/podsteward/internal/reload
         pure:
           list-mode: lax
-          files: ["**/internal/{kube,preset,diagnose,check,hook,podrun,ownership,convert}/**", "!$test"]
+          files: ["**/internal/{kube,preset,diagnose,check,hook,podrun,ownership,convert,reload}/**", "!$test"]
           deny:
             - {pkg: context, desc: layers 0 and 1 take no context}
             - {pkg: net/http, desc: layers 0 and 1 take no client}
@@ -63,36 +64,36 @@ linters:
           list-mode: lax
           files: ["**/internal/cluster/**", "!$test"]
           deny: *internal
-          allow: [*kube, *preset, *diagnose, *check, *hook, *podrun, *ownership, *convert, &cluster github.com/podsteward/podsteward/internal/cluster/]
+          allow: [*kube, *preset, *diagnose, *check, *hook, *podrun, *ownership, *convert, *reload, &cluster github.com/podsteward/podsteward/internal/cluster/]
         layer-3:
           list-mode: lax
           files: ["**/internal/{state,publish}/**", "!$test"]
           deny: *internal
-          allow: [*kube, *preset, *diagnose, *check, *hook, *podrun, *ownership, *convert, *cluster]
+          allow: [*kube, *preset, *diagnose, *check, *hook, *podrun, *ownership, *convert, *reload, *cluster]
         # Queries run with a user's credentials and no operator. Their folders do not import each other.
         layer-4-queries:
           list-mode: lax
           files: ["**/internal/query/*/**", "!$test"]
           deny: *internal
-          allow: [*kube, *preset, *diagnose, *check, *hook, *podrun, *ownership, *convert, *cluster]
+          allow: [*kube, *preset, *diagnose, *check, *hook, *podrun, *ownership, *convert, *reload, *cluster]
         layer-4-status:
           list-mode: lax
           files: ["**/internal/query/*.go", "!$test"]
           deny: *internal
-          allow: [*kube, *preset, *diagnose, *check, *hook, *podrun, *ownership, *convert, *cluster, github.com/podsteward/podsteward/internal/query/]
+          allow: [*kube, *preset, *diagnose, *check, *hook, *podrun, *ownership, *convert, *reload, *cluster, github.com/podsteward/podsteward/internal/query/]
         layer-4-controllers:
           list-mode: lax
           files: ["**/internal/controller/**", "!$test"]
           deny: *internal
           allow:
-            [*kube, *preset, *diagnose, *check, *hook, *podrun, *ownership, *convert, *cluster,
+            [*kube, *preset, *diagnose, *check, *hook, *podrun, *ownership, *convert, *reload, *cluster,
             &state github.com/podsteward/podsteward/internal/state, &publish github.com/podsteward/podsteward/internal/publish]
         layer-4-webhooks:
           list-mode: lax
           files: ["**/internal/webhook/**", "!$test"]
           deny: *internal
           allow:
-            [*kube, *preset, *diagnose, *check, *hook, *podrun, *ownership, *convert, *cluster, *state, *publish,
+            [*kube, *preset, *diagnose, *check, *hook, *podrun, *ownership, *convert, *reload, *cluster, *state, *publish,
             github.com/podsteward/podsteward/internal/webhook$]
         one-writer:
           list-mode: lax

@@ -24,6 +24,7 @@ func AddToScheme(scheme *runtime.Scheme) error {
 	scheme.AddKnownTypes(GroupVersion, &PodPreset{}, &PodPresetList{}, &ClusterPodPreset{}, &ClusterPodPresetList{})
 	scheme.AddKnownTypes(GroupVersion, &PodWatch{}, &PodWatchList{}, &SyntheticCheck{}, &SyntheticCheckList{})
 	scheme.AddKnownTypes(GroupVersion, &RolloutHook{}, &RolloutHookList{}, &HookRun{}, &HookRunList{}, &PodRetention{}, &PodRetentionList{})
+	scheme.AddKnownTypes(GroupVersion, &Reload{}, &ReloadList{})
 	metav1.AddToGroupVersion(scheme, GroupVersion)
 	return nil
 }

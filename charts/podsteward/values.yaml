@@ -34,6 +34,14 @@ repair:
   # How long a workload must stay available for its rollout to be complete.
   settleFor: 30s
 
+# Restarts of the workloads that ask for one when their ConfigMaps or Secrets change. It takes repair. See docs/reload.md.
+reload:
+  enabled: true
+  # The namespaces whose Secrets the operator may read. Each must exist, and gets a Role.
+  secretNamespaces: []
+  # Honour the annotations of Stakater's Reloader too.
+  reloaderAnnotations: false
+
 # Reports of stuck pods. See docs/diagnosis.md.
 diagnosis:
   # With false, PodWatches get no status.

@@ -17,6 +17,7 @@ import (
 	"github.com/podsteward/podsteward/internal/cluster/informer"
 	"github.com/podsteward/podsteward/internal/cluster/runner"
 	"github.com/podsteward/podsteward/internal/diagnose"
+	"github.com/podsteward/podsteward/internal/reload"
 )
 
 // cacheOptions are for the manager's cache, which has all but the watches of all pods and all Events.
@@ -66,6 +67,11 @@ func trim(object runtime.Object) runtime.Object {
 			o.Annotations = map[string]string{}
 			for _, key := range []string{v1.HooksAnnotation, v1.HooksRequestAnnotation, v1.ServingAnnotation} {
 				o.Annotations[key] = all[key]
+			}
+		}
+		for key, value := range all {
+			if reload.IsAnnotation(key) {
+				metav1.SetMetaDataAnnotation(&o.ObjectMeta, key, value)
 			}
 		}
 	}

@@ -24,6 +24,7 @@ const (
 	name       = "podsteward"
 	secretName = "podsteward-webhook-tls"
 	ledgerName = "podsteward-repair"
+	hasherName = "podsteward-reload-key"
 )
 
 const minCertificateLifetime = 10 * time.Second
@@ -43,6 +44,7 @@ type Options struct {
 	PresetsEnabled         bool
 	RepairEnabled          bool
 	Repair                 repair.Options
+	Reload                 ReloadOptions
 	DiagnosisEnabled       bool
 	DiagnosisLogs          bool
 	DiagnosisResources     []string
@@ -52,6 +54,12 @@ type Options struct {
 	OwnerGuard             OwnerGuardOptions
 	RetentionEnabled       bool
 	RetentionPodsPerMinute int
+}
+
+// ReloadOptions are the settings for restarts after a change to a ConfigMap or Secret.
+type ReloadOptions struct {
+	Enabled, AsReloader bool
+	SecretNamespaces    []string
 }
 
 // OwnerGuardOptions are the settings of the webhook for owner references.
@@ -91,6 +99,10 @@ func (o *Options) AddFlags(flags *pflag.FlagSet) {
 	flags.IntVar(&o.Repair.ConcurrentRollouts, "repair-concurrent-rollouts", 2, "The most rollouts to have under way at once")
 	flags.DurationVar(&o.Repair.SettleFor, "repair-settle-for", 30*time.Second, "How long a workload must stay available for its rollout to be complete")
 
+	flags.BoolVar(&o.Reload.Enabled, "reload", true, "Restart the workloads that ask for it when their ConfigMaps or Secrets change; it takes repair")
+	flags.StringSliceVar(&o.Reload.SecretNamespaces, "reload-secret-namespaces", nil, "The namespaces whose Secrets are read for that")
+	flags.BoolVar(&o.Reload.AsReloader, "reload-reloader-annotations", false, "Honour the annotations of Stakater's Reloader too")
+
 	flags.BoolVar(&o.DiagnosisEnabled, "diagnosis", true, "Report stuck pods in PodWatches, metrics and Events")
 	flags.DurationVar(&o.StuckFor, "stuck-for", diagnose.DefaultStuckFor, "How long a trouble must last to be in the metrics and get an Event")
 	flags.BoolVar(&o.DiagnosisLogs, "diagnosis-logs", false, "Read logs to find the roots of stuck pods, and quote them in PodWatches and Events")
@@ -121,7 +133,7 @@ func (o *Options) validate() error {
 	if o.Namespace == "" {
 		return errors.New("set --namespace or POD_NAMESPACE to the operator's own namespace")
 	}
-	for _, namespace := range o.exempt() {
+	for _, namespace := range append(o.exempt(), o.Reload.SecretNamespaces...) {
 		if problems := validation.IsDNS1123Label(namespace); len(problems) > 0 {
 			return fmt.Errorf("%q is not a namespace: %s", namespace, strings.Join(problems, "; "))
 		}

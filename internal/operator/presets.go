@@ -12,7 +12,6 @@ import (
 	presetcontroller "github.com/podsteward/podsteward/internal/controller/preset"
 	"github.com/podsteward/podsteward/internal/controller/probation"
 	"github.com/podsteward/podsteward/internal/controller/registration"
-	"github.com/podsteward/podsteward/internal/controller/repair"
 	"github.com/podsteward/podsteward/internal/kube/admission"
 	"github.com/podsteward/podsteward/internal/webhook"
 	"github.com/podsteward/podsteward/internal/webhook/inject"
@@ -49,10 +48,7 @@ func (s *shared) addPresets(ctx context.Context, registrar *registration.Registr
 	var err error
 	if s.RepairEnabled {
 		status.Ledger = &ledger.Store{Client: manager.GetClient(), Key: types.NamespacedName{Namespace: s.Namespace, Name: ledgerName}}
-		err = (&repair.Controller{
-			Options: s.Repair, Client: manager.GetClient(), Live: manager.GetAPIReader(), Clock: s.clock,
-			Presets: s.presets, Coverage: s.coverage, Pods: s.pods, Ledger: status.Ledger, Publisher: s.publisher,
-		}).Register(manager)
+		err = s.addRepair(status.Ledger)
 	}
 	return errors.Join(err, s.presets.Watch(ctx, manager.GetCache()), manager.Add(reporter), counter.Register(manager), status.Register(manager), gates.Register(manager))
 }

@@ -21,6 +21,8 @@ var (
 		"The steps of presets' staged rollouts, by outcome: stage_started, completed, halted or aborted.", "outcome")
 	Repairs = counters("podsteward_repairs_total",
 		"Repair's Events, by outcome: deleted, evicted, rolled_out, dry_run, delayed, refused or halted.", "outcome")
+	Reloads = counters("podsteward_reloads_total",
+		"The Events of reloads, by outcome: changed, delayed, refused, broke_pods, halted or incomplete. The restarts are among repair's.", "outcome")
 	StuckPods = gauges("podsteward_stuck_pods",
 		"The stuck pods of a namespace, by cause. A workload whose pods are refused, or whose rollout a hook has stopped, counts as one. Only the leader has it.", "pod_namespace", "cause")
 	HookAttempts = counters("podsteward_hook_attempts_total",

@@ -27,7 +27,7 @@ const (
 // Problem is one item of podsteward status. Its JSON is a public format.
 type Problem struct {
 	Severity Severity `json:"severity"`
-	// Type is Stuck, Check, Rollout or Preset; or Root, for one that leaves no pod stuck.
+	// Type is Stuck, Check, Rollout, Preset or Reload; or Root, for one that leaves no pod stuck.
 	Type      string `json:"type"`
 	Namespace string `json:"namespace,omitempty"`
 	// Subject is Kind/name.
@@ -116,7 +116,34 @@ func (o *Overview) Problems() []Problem {
 		}
 		add(p, "presets")
 	}
+	for _, r := range o.Reloads {
+		problems = append(problems, problemsOf(r)...)
+	}
 	slices.SortStableFunc(problems, func(a, b Problem) int { return cmp.Or(cmp.Compare(a.Severity, b.Severity), b.Pods-a.Pods) })
+	return problems
+}
+
+// reloadSeverities lacks the reasons that may pass by themselves.
+var reloadSeverities = map[string]Severity{
+	v1.ReasonContentBreaksPods: Critical, v1.ReasonReloadHalted: Degraded, v1.ReasonRestartRefused: Degraded, v1.ReasonInvalid: Degraded, v1.ReasonUnreadable: Degraded,
+}
+
+func problemsOf(r *v1.Reload) (problems []Problem) {
+	for _, c := range r.Status.Conditions {
+		if c.Status == metav1.ConditionFalse {
+			p := Problem{
+				Severity: cmp.Or(reloadSeverities[c.Reason], Notice), Type: "Reload", Namespace: r.Namespace, Subject: r.Spec.Kind + "/" + r.Spec.Name,
+				Reason: c.Reason, Message: c.Message, Next: "kubectl describe reload/" + text.Word(r.Name) + " -n " + r.Namespace,
+			}
+			if c.Type == v1.ConditionUpToDate {
+				p.Pods = int(r.Status.StalePods)
+			}
+			if c.Reason == v1.ReasonContentBreaksPods {
+				p.Next = "podsteward why " + strings.ToLower(r.Spec.Kind) + "/" + text.Word(r.Spec.Name) + " -n " + r.Namespace
+			}
+			problems = append(problems, p)
+		}
+	}
 	return problems
 }
 

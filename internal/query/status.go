@@ -4,6 +4,7 @@ package query
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -15,6 +16,7 @@ import (
 
 	v1 "github.com/podsteward/podsteward/api/v1"
 	"github.com/podsteward/podsteward/internal/check"
+	"github.com/podsteward/podsteward/internal/cluster/dump"
 	"github.com/podsteward/podsteward/internal/cluster/list"
 	"github.com/podsteward/podsteward/internal/diagnose/root"
 	"github.com/podsteward/podsteward/internal/diagnose/triage"
@@ -39,6 +41,7 @@ type Overview struct {
 	Presets  []*presets.Preset
 	Checks   []check.Summary
 	Rollouts []*v1.HookRun
+	Reloads  []*v1.Reload
 	// Actions are what podsteward has lately removed, rolled out or warned of, the newest first.
 	Actions  []Action
 	Warnings []string
@@ -79,6 +82,14 @@ func Status(ctx context.Context, q why.Question) (*Overview, error) {
 		}},
 		{"rollouts", func(ctx context.Context) error {
 			return list.Each(ctx, q.Reader, &v1.HookRunList{}, func(run *v1.HookRun) error { runs = append(runs, *run); return nil }, in)
+		}},
+		{"reloads", func(ctx context.Context) error {
+			err := list.Each(ctx, q.Reader, &v1.ReloadList{}, func(r *v1.Reload) error { o.Reloads = append(o.Reloads, r.DeepCopy()); return nil }, in)
+			// Release 0.1.0 has no such kind.
+			if meta.IsNoMatchError(err) || errors.Is(err, dump.ErrNotSaved) {
+				return nil
+			}
+			return err
 		}},
 		{"Events", func(ctx context.Context) error {
 			return list.Each(ctx, q.Reader, &corev1.EventList{}, o.addAction, in, client.MatchingFields{"reportingComponent": v1.EventSource})

@@ -22,6 +22,11 @@ func BenchmarkRoots(b *testing.B) {
 	roots(b)
 }
 
+func BenchmarkReload(b *testing.B) {
+	growTo(b, usualSize)
+	reloads(b)
+}
+
 // One operator goes through all of these, and each leaves what it made.
 func BenchmarkJobs(b *testing.B) {
 	growTo(b, usualSize)

@@ -35,10 +35,7 @@ func settle(t *testing.T, o *observer.Observer) (halts int) {
 				halts++
 			}
 		}
-		left := o.Unsettled(since)
-		if why := o.FleetUnsettled(); why != "" {
-			left = append(left, why)
-		}
+		left := slices.DeleteFunc(append(o.Unsettled(since), o.FleetUnsettled(), o.ReloadsUnsettled()), func(why string) bool { return why == "" })
 		assert.Empty(c, strings.Join(left, "\n"))
 		if len(left) > 0 && !slices.Equal(left, last) {
 			last = left

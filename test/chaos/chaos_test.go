@@ -88,6 +88,7 @@ func TestChaos(t *testing.T) {
 	d := &deployer{observer: o, manifest: releaseManifest}
 	d.deploy(t, "0")
 	p := newPipeline(t, o)
+	startReloads(t, o)
 	startFleet(t, o)
 	settle(t, o)
 	before := measure(t)
@@ -95,6 +96,7 @@ func TestChaos(t *testing.T) {
 	d.deploy(t, "fails-in-post-0")
 	p.begin(t.Context(), "crashes-0")
 	require.NoError(t, breakFleet(t.Context(), o, 0))
+	require.NoError(t, changeSetting(t.Context(), observer.ReloadKey, 0))
 
 	stopLoad := startLoad(t, o, d, p)
 	counts := injectFaults(t)
@@ -133,7 +135,7 @@ func TestChaos(t *testing.T) {
 	for _, name := range []string{
 		"ready pods repaired", "required pods refused", "hook steps failed", "pods that waited for a pre hook", "reports acknowledged", "finished pods removed",
 		"manifests applied", "reverts that ended on the good revision", "approvals recorded", "stuck rollouts reverted", "verdicts of wait",
-		"staged rollouts halted", "pods with content that crashes",
+		"staged rollouts halted", "pods with content that crashes", "reloads",
 	} {
 		assert.NotZero(t, counts[name], "the run shows nothing of: %s", name)
 	}

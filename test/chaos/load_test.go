@@ -65,6 +65,8 @@ func startLoad(t *testing.T, o *observer.Observer, d *deployer, p *pipeline) (st
 	every(0.1, 1.5, func(r *rand.Rand, turn int) { d.turn(request, r, turn) })
 	every(0.5, 1.5, func(r *rand.Rand, turn int) { p.turn(request, r, turn) })
 	every(20, 60, func(_ *rand.Rand, turn int) { _ = breakFleet(request, o, turn) })
+	every(30, 90, func(_ *rand.Rand, turn int) { _ = changeSetting(request, observer.ReloadKey, turn) })
+	every(5, 20, func(_ *rand.Rand, turn int) { _ = changeSetting(request, "unused", turn) })
 	stop = func() { cancel(); wg.Wait() }
 	t.Cleanup(stop)
 	return stop

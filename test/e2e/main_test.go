@@ -28,7 +28,10 @@ func setUp(local *kube.Cluster) error {
 }
 
 func installArgs(values ...string) []string {
-	args := []string{"upgrade", "--install", "podsteward", kube.Chart, "--namespace=podsteward", "--reset-values", "--wait", "--set=repair.settleFor=1s"}
+	args := []string{
+		"upgrade", "--install", "podsteward", kube.Chart, "--namespace=podsteward", "--reset-values", "--wait",
+		"--set=repair.settleFor=1s,reload.secretNamespaces={reload},reload.reloaderAnnotations=true",
+	}
 	for _, value := range values {
 		args = append(args, "--set", value)
 	}

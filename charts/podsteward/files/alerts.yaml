@@ -30,6 +30,11 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "A change to a preset broke pods, and was taken back. Run: podsteward presets -A"
+      - alert: ReloadHalted
+        expr: sum(increase(podsteward_reloads_total{outcome=~"broke_pods|refused"}[30m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "A change to a ConfigMap or Secret breaks pods, or would. Run: podsteward status -A"
       - alert: RepairHalted
         expr: sum(increase(podsteward_repairs_total{outcome="halted"}[30m])) > 0
         labels: {severity: warning}

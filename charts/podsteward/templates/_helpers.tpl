@@ -58,3 +58,9 @@ subjects:
 {{- define "podsteward.monitoringLabels" -}}
 {{ toYaml (merge (include "podsteward.labels" . | fromYaml) .Values.monitoring.labels) }}
 {{- end }}
+
+{{/* The values under reload, as JSON. An upgrade from 0.1.0 with --reuse-values has no defaults for them. */}}
+{{- define "podsteward.reload" -}}
+{{- $given := .Values.reload | default dict -}}
+{{ toJson (dict "enabled" (dig "enabled" true $given) "secretNamespaces" ($given.secretNamespaces | default list) "reloaderAnnotations" (dig "reloaderAnnotations" false $given)) }}
+{{- end }}

@@ -43,6 +43,13 @@ spec:
             - {{ print "--repair-concurrent-rollouts=" (int .concurrentRollouts) | quote }}
             - {{ print "--repair-settle-for=" .settleFor | quote }}
             {{- end }}
+            {{- with include "podsteward.reload" . | fromJson }}
+            - {{ print "--reload=" .enabled | quote }}
+            - {{ print "--reload-reloader-annotations=" .reloaderAnnotations | quote }}
+            {{- with .secretNamespaces }}
+            - {{ print "--reload-secret-namespaces=" (join "," .) | quote }}
+            {{- end }}
+            {{- end }}
             - {{ print "--diagnosis=" .Values.diagnosis.enabled | quote }}
             - {{ print "--stuck-for=" .Values.diagnosis.stuckFor | quote }}
             - {{ print "--diagnosis-logs=" (default false .Values.diagnosis.logs) | quote }}

@@ -7,7 +7,7 @@ metadata:
     {{- include "podsteward.labels" . | nindent 4 }}
     rbac.authorization.k8s.io/aggregate-to-view: "true"
 rules:
-  - {apiGroups: [podsteward.io], resources: [podpresets, clusterpodpresets, podwatches, syntheticchecks, rollouthooks, hookruns, podretentions], verbs: [get, list, watch]}
+  - {apiGroups: [podsteward.io], resources: [podpresets, clusterpodpresets, podwatches, syntheticchecks, rollouthooks, hookruns, podretentions, reloads], verbs: [get, list, watch]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

@@ -24,6 +24,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 
+	"github.com/podsteward/podsteward/internal/cluster/contents"
 	"github.com/podsteward/podsteward/internal/cluster/ledger"
 	"github.com/podsteward/podsteward/internal/cluster/workloads"
 	"github.com/podsteward/podsteward/internal/kube/owner"
@@ -52,6 +53,9 @@ type Controller struct {
 	Pods      *state.Pods
 	Ledger    *ledger.Store
 	Publisher *publish.Publisher
+	// Restarts has those for reloads, and Contents reads what proves them.
+	Restarts *state.Restarts
+	Contents *contents.Reader
 
 	// A refusal may have taken requests to find, so the workload is not tried again at once.
 	backoff *flowcontrol.Backoff
@@ -65,11 +69,11 @@ type tracked struct{ since, retryAt time.Time }
 func (c *Controller) Register(manager ctrl.Manager) error {
 	c.backoff = flowcontrol.NewBackOff(time.Second, time.Minute)
 	c.backoff.Clock = c.Clock
+	soon := func(queue state.Queue) { queue.AddAfter(ctrl.Request{NamespacedName: c.Ledger.Key}, state.Debounce) }
 	return ctrl.NewControllerManagedBy(manager).Named("repair").
 		Watches(&corev1.ConfigMap{}, &handler.EnqueueRequestForObject{}).
-		WatchesRawSource(c.Coverage.Counted(func(queue state.Queue, _ types.NamespacedName) {
-			queue.AddAfter(ctrl.Request{NamespacedName: c.Ledger.Key}, state.Debounce)
-		})).
+		WatchesRawSource(c.Coverage.Counted(func(queue state.Queue, _ types.NamespacedName) { soon(queue) })).
+		WatchesRawSource(c.Restarts.Source(soon)).
 		Complete(c)
 }
 
@@ -186,6 +190,13 @@ func (p *pass) repair(ctx context.Context, w *repair.Workload) error {
 		return err
 	}
 	p.report(ctx, w, d)
+	if at := slices.IndexFunc(w.OutOfDate, func(c repair.Candidate) bool { return c.Reload != nil }); at >= 0 {
+		obstacle := d.Obstacle()
+		if d.IsAction() && p.DryRun {
+			obstacle.Message = "They stay, because repair.dryRun is on."
+		}
+		p.Restarts.Report(w.OutOfDate[at].Reload, obstacle)
+	}
 	if d.Kind == repair.Never || d.Kind == repair.Stale || (d.IsAction() && p.DryRun) {
 		p.backoff.Next(string(uid), now)
 		p.tracked[uid] = tracked{since: p.tracked[uid].since, retryAt: p.Clock.Now().Add(p.backoff.Get(string(uid)))}

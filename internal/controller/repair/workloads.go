@@ -22,6 +22,13 @@ func (p *pass) group(ctx context.Context, outOfDate []coverage.Pod) map[types.UI
 			pods[pod.UID] = repair.Candidate{Pod: pod, Ancestors: p.ancestorsOf(ctx, pod), Verdicts: append(pods[pod.UID].Verdicts, counted.Verdict)}
 		}
 	}
+	for _, restart := range p.Restarts.All() {
+		for _, stale := range restart.Pods {
+			if pod := p.Pods.Get(stale.Namespace, stale.Name); pod != nil && pod.UID == stale.UID && pod.Active() {
+				pods[pod.UID] = repair.Candidate{Pod: pod, Ancestors: p.ancestorsOf(ctx, pod), Verdicts: pods[pod.UID].Verdicts, Reload: restart}
+			}
+		}
+	}
 	byUID := map[types.UID]*repair.Workload{}
 	for _, pod := range pods {
 		ref := pod.Ancestors.WorkloadOr(&pod.ObjectMeta)

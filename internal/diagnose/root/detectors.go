@@ -41,6 +41,7 @@ func detectors() []func(*app) *Root {
 		missingSubPath,
 		unsplitCommand,
 		portInUse,
+		staleCredentials,
 		rbac,
 		credentials,
 		database,
@@ -53,6 +54,7 @@ func detectors() []func(*app) *Root {
 		probes,
 		brokenDependency,
 		hiddenAddress,
+		staleContent,
 		badRevision,
 		rejectedSetting,
 		strayResolver,
@@ -163,7 +165,7 @@ func blame(a *app) *Root {
 	}
 	a.fault = r.with()
 	if r != dismissed && len(r.Affects) == 0 {
-		r = byPreset(a, withConfigChanges(a, withRevision(a, r)))
+		r = byPreset(a, byContent(a, withConfigChanges(a, withRevision(a, r))))
 	}
 	a.root = a.hurt(r)
 	return a.root

@@ -36,7 +36,7 @@ func failingWhileReady(w *world, namespace string) []*Root {
 
 // logged is for what a ready app's log tells of.
 func logged(a *app) *Root {
-	r := first(a, rbac, credentials, database, certificate, unwritableVolume, dns, failedCall, unaddressedCall, hiddenAddress)
+	r := first(a, staleCredentials, rbac, credentials, database, certificate, unwritableVolume, dns, failedCall, unaddressedCall, hiddenAddress)
 	if !a.failsNow() {
 		return r.atMost(Possible)
 	}

@@ -67,6 +67,8 @@ const (
 	CredentialsRejected Cause = "CredentialsRejected"
 	CertificateRejected Cause = "CertificateRejected"
 	AccessDenied        Cause = "AccessDenied"
+	StaleContent        Cause = "StaleContent"
+	ContentBreaksPods   Cause = "ContentBreaksPods"
 
 	MemoryLimitTooLow  Cause = "MemoryLimitTooLow"
 	PortInUse          Cause = "PortInUse"

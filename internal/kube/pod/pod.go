@@ -13,6 +13,9 @@ import (
 	v1 "github.com/podsteward/podsteward/api/v1"
 )
 
+// ReloaderDomain is in the keys of Stakater Reloader's annotations.
+const ReloaderDomain = "reloader.stakater.com/"
+
 // Pod is what is kept of a pod. It is shared, and must not be changed.
 type Pod struct {
 	// ObjectMeta has no managed fields or finalizers, and only the annotations that podsteward reads: any that is "true"
@@ -79,7 +82,7 @@ func Slim(pod *corev1.Pod) *Pod {
 		up:       upSince(pod),
 	}
 	for key, value := range pod.Annotations {
-		if strings.HasPrefix(key, v1.GroupVersion.Group+"/") || key == corev1.MirrorPodAnnotationKey || value == "true" {
+		if strings.HasPrefix(key, v1.GroupVersion.Group+"/") || key == corev1.MirrorPodAnnotationKey || value == "true" || strings.Contains(key, ReloaderDomain) {
 			metav1.SetMetaDataAnnotation(&slim.ObjectMeta, intern(key), intern(value))
 		}
 	}

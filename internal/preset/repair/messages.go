@@ -12,7 +12,7 @@ import (
 func (d Decision) Message() string {
 	switch d.Kind {
 	case NotNow:
-		if slices.Contains([]Cause{OwnerInterval, Halted, RollingOut}, d.Why.Cause) {
+		if slices.Contains([]Cause{OwnerInterval, Halted, RollingOut, OthersRollout}, d.Why.Cause) {
 			return ""
 		}
 		return d.Why.String()
@@ -44,6 +44,9 @@ func (c Candidate) describe() string {
 		} else if verdict.State == preset.Outdated {
 			parts[i] = "has an earlier version of " + verdict.Preset.ID.Describe()
 		}
+	}
+	if c.Reload != nil {
+		parts = append(parts, "started before "+c.Reload.Changed+" changed")
 	}
 	return "pod " + c.Name + ", which " + strings.Join(parts, " and ")
 }

@@ -50,11 +50,11 @@ func (p *planner) decide(due []Candidate) Decision {
 	switch d := p.rollOut(due, c, wanted); {
 	case d.Kind == Nothing:
 		return p.removeOne(due)
-	case d.Kind == RollOut, d.Kind == ReadProgress, len(failing(due)) == 0:
+	case d.Kind == RollOut, d.Kind == ReadProgress, len(failing(forPresets(due))) == 0:
 		return d
 	default:
-		// Failing pods need not wait for the workload.
-		return p.removeOne(failing(due))
+		// Pods that fail without their preset need not wait for the workload.
+		return p.removeOne(failing(forPresets(due)))
 	}
 }
 
@@ -72,9 +72,12 @@ func replaceable(due []Candidate) (kept []Candidate, refusal Decision) {
 
 // forRollout returns a pod for whose sake the workload should be rolled out. That is so if a preset with the policy
 // Always came or changed after the pod, or if all the pods lack it; a few that missed it in an outage are evicted. No
-// version of a preset causes a second rollout.
+// version of a preset causes a second rollout, nor does any reload.
 func (p *planner) forRollout(due []Candidate) (Candidate, bool) {
 	for _, c := range due {
+		if p.hasRollouts() && c.Reload != nil && !reloadedBy(p.record.Rollout.Stamp, c) && !reloadedBy(c.Annotations[v1.RolloutAnnotation], c) {
+			return c, true
+		}
 		if p.hasRollouts() && slices.ContainsFunc(c.Verdicts, func(v preset.Verdict) bool {
 			rolled := p.record.rolledOutFor(v.Preset) || preset.ParseStamp(c.Annotations[v1.RolloutAnnotation]).RolledOut(v.Preset)
 			whole := v.State == preset.Outdated || !c.CreationTimestamp.After(v.Preset.Object.GetCreationTimestamp().Time) || p.allLack(v.Preset)
@@ -88,7 +91,7 @@ func (p *planner) forRollout(due []Candidate) (Candidate, bool) {
 
 // rollOut returns a rollout, or why the workload's healthy pods must wait. Nothing means that they go one by one.
 func (p *planner) rollOut(due []Candidate, c Candidate, wanted bool) Decision {
-	if !wanted && (!p.hasRollouts() || len(failing(due)) == len(due)) {
+	if !wanted && (!p.hasRollouts() || len(failing(forPresets(due))) == len(due)) {
 		return Decision{}
 	}
 	// A rollout of ours that is under way may be stuck on a bad preset, so one for its correction goes ahead.
@@ -105,6 +108,9 @@ func (p *planner) rollOut(due []Candidate, c Candidate, wanted bool) Decision {
 		return Decision{Kind: ReadProgress}
 	case now.Err != nil:
 		return never(c, Why{Cause: WorkloadUnreadable, Err: now.Err})
+	case len(c.Verdicts) == 0 && (now.paused || now.InHooks || (now.updating && (now.manual || !p.record.RollingOut()))):
+		// That is usual: a deployment often changes a ConfigMap and a template together.
+		return notNow(Why{Cause: OthersRollout}, p.Now.Add(rolloutPoll))
 	case now.paused:
 		return never(c, Why{Cause: Paused})
 	case now.InHooks:

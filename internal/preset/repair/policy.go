@@ -18,7 +18,7 @@ func (l Limits) applyPolicies(c Candidate, now time.Time) (wanted Candidate, lat
 	}
 	unready, failsAt := !c.Health.UnreadySince.IsZero(), c.Health.UnreadySince.Add(c.failingAfter)
 	c.failing = c.Health.Error != "" || (unready && !now.Before(failsAt))
-	if !c.failing && unready && slices.ContainsFunc(c.Verdicts, func(v preset.Verdict) bool { return policyOf(v) != v1.RepairNever }) {
+	if !c.failing && unready && (c.Reload != nil || slices.ContainsFunc(c.Verdicts, func(v preset.Verdict) bool { return policyOf(v) != v1.RepairNever })) {
 		later = failsAt
 	}
 	return c.keep(func(v preset.Verdict) bool {
@@ -50,7 +50,7 @@ func (l Limits) due(w *Workload, now time.Time) (due []Candidate, later time.Tim
 	for _, pod := range w.OutOfDate {
 		c, later := l.applyPolicies(pod, now)
 		timer.RequeueAt(later)
-		if len(c.Verdicts) > 0 {
+		if c.isWanted() {
 			due = append(due, c)
 		}
 	}

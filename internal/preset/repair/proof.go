@@ -18,8 +18,8 @@ import (
 // Recheck goes through the policies and the ancestors again, for the pod as the API server has it now. It returns the
 // planned action with that pod, or why there is none.
 func (l Limits) Recheck(w *Workload, planned Decision, pod *corev1.Pod, presets []*preset.Preset, around preset.Surroundings, now time.Time) Decision {
-	c, _ := l.applyPolicies(Candidate{Pod: kubepod.Slim(pod), Verdicts: preset.Judge(pod, presets, around), Ancestors: around.Ancestors}, now)
-	if !c.Active() || len(c.Verdicts) == 0 || around.Ancestors.WorkloadOr(&pod.ObjectMeta).UID != w.Ref.UID {
+	c, _ := l.applyPolicies(Candidate{Pod: kubepod.Slim(pod), Verdicts: preset.Judge(pod, presets, around), Reload: planned.Candidate.Reload, Ancestors: around.Ancestors}, now)
+	if !c.Active() || !c.isWanted() || around.Ancestors.WorkloadOr(&pod.ObjectMeta).UID != w.Ref.UID {
 		return Decision{Kind: Stale}
 	}
 	c, why := checkAncestors(c)
@@ -68,8 +68,11 @@ func Confirm(w *Workload, planned, d Decision, o *Owner, replacement *corev1.Pod
 	for _, v := range d.Candidate.Verdicts {
 		d.Promised.NoteRollout(v.Preset)
 	}
+	if r := d.Candidate.Reload; r != nil {
+		d.Promised[reloadEntry] = r.Revision
+	}
 	switch was, is := planned.Candidate, d.Candidate; {
-	case d.Kind == RollOut && !slices.ContainsFunc(is.Verdicts, func(v preset.Verdict) bool { return policyOf(v) == v1.RepairAlways }):
+	case d.Kind == RollOut && is.Reload == nil && !slices.ContainsFunc(is.Verdicts, func(v preset.Verdict) bool { return policyOf(v) == v1.RepairAlways }):
 		return Decision{Kind: Stale}
 	case d.Kind == RollOut && w.Progress.stamp == d.Promised.String():
 		// The template would not change.

@@ -26,11 +26,12 @@ type Cause string
 // None is no reason.
 const None Cause = ""
 
-// The causes of NotNow. The first three are routine, and get no Event.
+// The causes of NotNow. The first four are routine, and get no Event.
 const (
 	OwnerInterval Cause = "the workload's last action or newest pod is too recent"
 	Halted        Cause = "repair has halted for the workload"
 	RollingOut    Cause = "the workload's rollout is under way"
+	OthersRollout Cause = "the workload is paused, held by its hooks, or being rolled out by someone else"
 
 	ReplacementUnseen      Cause = "Repair waits to see that the last pod's replacement is injected"
 	LedgerFull             Cause = "Repair waits, because it has halted or is under way for {limit} workloads"
@@ -63,6 +64,7 @@ const (
 	NotSelected        Cause = "{preset} would not select its replacement"
 	WouldConflict      Cause = "in its replacement, {conflict}"
 	NotInjected        Cause = "a dry run of its replacement did not get {preset} either; is the webhook working?"
+	ContentMissing     Cause = "its replacement could not start without {objects}, which does not exist"
 	DisruptionBudget   Cause = "a PodDisruptionBudget does not allow its eviction now"
 	PodUnreadable      Cause = "it could not be fetched: {error}"
 	PresetUnreadable   Cause = "the preset could not be fetched: {error}"

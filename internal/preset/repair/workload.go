@@ -15,12 +15,13 @@ import (
 	kubepod "github.com/podsteward/podsteward/internal/kube/pod"
 	"github.com/podsteward/podsteward/internal/kube/workload"
 	"github.com/podsteward/podsteward/internal/preset"
+	"github.com/podsteward/podsteward/internal/reload"
 )
 
 // Workload is what is known of a pod's topmost controller. A pod without a controller is its own workload.
 type Workload struct {
 	Ref corev1.ObjectReference
-	// Pods has all its active pods, and OutOfDate those that missed a preset or have an earlier version.
+	// Pods has all its active pods, and OutOfDate those that missed a preset, have an earlier version, or are to be reloaded.
 	Pods      []*kubepod.Pod
 	OutOfDate []Candidate
 	// Progress is nil until it has been read from the API server.
@@ -32,15 +33,19 @@ type Workload struct {
 	removals map[types.UID]Decision
 }
 
-// Candidate is a pod with the verdicts that speak for replacing it.
+// Candidate is a pod with what speaks for replacing it.
 type Candidate struct {
 	*kubepod.Pod
-	Verdicts  []preset.Verdict
+	Verdicts []preset.Verdict
+	// Reload is nil unless it has stale content of a ConfigMap or Secret, and is to be restarted for that.
+	Reload    *reload.Restart
 	Ancestors owner.Ancestors
 	// These are set when the policies are applied.
 	failing      bool
 	failingAfter time.Duration
 }
+
+func (c Candidate) isWanted() bool { return len(c.Verdicts) > 0 || c.Reload != nil }
 
 func (c Candidate) controller() *metav1.OwnerReference { return metav1.GetControllerOfNoCopy(c.Pod) }
 

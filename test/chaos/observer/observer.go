@@ -49,18 +49,20 @@ type Observer struct {
 	// These have the text of each report.
 	acknowledged, recorded map[string]bool
 	fleet                  fleet
+	reloads                reloads
 }
 
 // Violation is a promise that was broken.
 type Violation struct{ Invariant, Detail string }
 
-// New returns an observer of two namespaces and of the fleet's, which must not exist yet.
+// New returns an observer of two namespaces and of those of the fleet and of reloads, which must not exist yet.
 func New(covered, exempt string) *Observer {
 	return &Observer{
 		covered: covered, exempt: exempt, objects: map[types.UID]metav1.Object{}, counts: map[string]int{},
 		departures: map[types.UID]departure{}, steps: map[step]bool{}, failed: map[step]bool{}, checkers: map[string]bool{},
 		passedPre: map[types.UID]string{}, cleared: map[string]string{}, reverts: map[string]*revert{}, releases: map[string]*release{}, approvers: map[string]string{},
 		acknowledged: map[string]bool{}, recorded: map[string]bool{}, fleet: newFleet(),
+		reloads: reloads{unspent: map[string]int{}, pods: map[types.UID]string{}},
 	}
 }
 
@@ -70,7 +72,13 @@ func (o *Observer) See(change backstage.Change) error {
 	if len(parts) == 3 && parts[1] == FleetNamespace {
 		return o.seeFleet(parts[0], change)
 	}
+	if len(parts) == 3 && parts[1] == ReloadNamespace {
+		return o.seeReloads(parts[0], change)
+	}
 	if len(parts) == 3 && parts[1] != o.covered && parts[1] != o.exempt {
+		return nil
+	}
+	if parts[0] == "configmaps" {
 		return nil
 	}
 	before, beforeErr := decode(parts[0], change.Before)
@@ -127,7 +135,7 @@ func decode(resource string, value []byte) (object metav1.Object, err error) {
 		return nil, nil
 	}
 	switch resource {
-	case "pods", "events", "replicasets", "deployments", "statefulsets", "controllerrevisions", "jobs", "poddisruptionbudgets":
+	case "pods", "events", "replicasets", "deployments", "statefulsets", "controllerrevisions", "jobs", "poddisruptionbudgets", "configmaps":
 		decoded, _, err := scheme.Codecs.UniversalDeserializer().Decode(value, nil, nil)
 		object, _ = decoded.(metav1.Object)
 		return object, err

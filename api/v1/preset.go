@@ -20,6 +20,7 @@ import (
 // +kubebuilder:printcolumn:name=Description,type=string,priority=1,JSONPath=`.spec.description`
 // +kubebuilder:printcolumn:name=Rollout,type=string,priority=1,JSONPath=`.status.rollout.phase`
 // +kubebuilder:printcolumn:name=Stage,type=integer,priority=1,JSONPath=`.status.rollout.stage`
+// +kubebuilder:printcolumn:name=Waiting,type=integer,priority=1,JSONPath=`.status.pods.waiting`
 type PodPreset struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
@@ -46,6 +47,7 @@ type PodPreset struct {
 // +kubebuilder:printcolumn:name=Description,type=string,priority=1,JSONPath=`.spec.description`
 // +kubebuilder:printcolumn:name=Rollout,type=string,priority=1,JSONPath=`.status.rollout.phase`
 // +kubebuilder:printcolumn:name=Stage,type=integer,priority=1,JSONPath=`.status.rollout.stage`
+// +kubebuilder:printcolumn:name=Waiting,type=integer,priority=1,JSONPath=`.status.pods.waiting`
 type ClusterPodPreset struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`

@@ -30,6 +30,8 @@ type Verdict struct {
 	Conflicts Conflicts
 	// Withdrawn marks an outdated pod whose content was halted, aborted or overtaken while it was being rolled out.
 	Withdrawn bool
+	// Overtaken marks such a pod that no stage of the next rollout has reached. Nothing speaks against what it has.
+	Overtaken bool
 }
 
 // Hint is the verdict that a pod's annotations claim. It will do until the pod has been judged, but never as a reason to act.

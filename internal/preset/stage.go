@@ -219,6 +219,7 @@ func versions(presets []*Preset, choose func(*Preset) *Preset) []*Preset {
 // inRollout adds to a verdict what follows from the preset's rollout.
 func (v Verdict) inRollout(stamp Stamp) Verdict {
 	v.Withdrawn = v.State == Outdated && cmp.Or(v.Preset.of, v.Preset).Withdrew(stamp)
+	v.Overtaken = v.Withdrawn && v.Preset.of != nil && !stamp.Has(v.Preset.of)
 	// Only content that has been withdrawn is worth taking out of a pod for the sake of none.
 	if v.Preset.of != nil && (v.State == Current || (v.Preset.IsNothing() && !v.Withdrawn)) {
 		v.State = Waiting

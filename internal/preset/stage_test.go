@@ -107,6 +107,17 @@ func TestPodsAreJudgedByTheContentOfTheirStage(t *testing.T) {
 	}
 }
 
+func TestContentIsOvertakenOnlyOutsideTheNextStage(t *testing.T) {
+	first := withA(t, "", "first")
+	next := canaryStage(withA(t, inStages, "second"), nil, v1.PresetProgressing)
+	next.staging.state.Withdrawn = []string{first.Hash}
+	for name, want := range map[string]bool{"canary": false, "other": true} {
+		verdict := Judge(admitted(t, first, "name: "+name), []*Preset{next}, inShop)[0]
+		require.True(t, verdict.Withdrawn)
+		require.Equal(t, want, verdict.Overtaken)
+	}
+}
+
 func TestAStageGoesByTheSameWorkloadWhoeverMayReadItsOwners(t *testing.T) {
 	controller := func(apiVersion, kind string, err error) owner.Ancestor {
 		a := ancestor(apiVersion, kind, "web", err)

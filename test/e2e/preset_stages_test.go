@@ -116,6 +116,7 @@ func TestABadSidecarStopsAtTheFirstStage(t *testing.T) {
 	const staged = "repair: {outdated: Always}, rollout: {stages: [25, 100], soak: 5m}, "
 	// make chaos does the same to twenty.
 	f := newFleet(t, 4)
+	before := f.Kubectl("get", "pods", "--output=name")
 	// A sidecar without a probe is ready for as long as it runs.
 	f.Apply(kube.PresetManifest("p", `selector: {}, env: [{name: A, value: bad}], `+staged+
 		`sidecars: [{name: agent, image: "busybox:1", `+shell("sleep 3; echo panic: no such flag; exit 2")+`}]`))
@@ -128,6 +129,9 @@ func TestABadSidecarStopsAtTheFirstStage(t *testing.T) {
 	f.awaitHalt()
 	f.awaitAll("good")
 	f.requireSpared("bad", 1)
+	kube.Eventually(t, func(c *assert.CollectT) {
+		require.Equal(c, before, f.Kubectl("get", "pods", "--output=name"), "no good pod was replaced")
+	})
 	require.EqualValues(t, 2, f.GetPreset(t, "p").GetGeneration(), "only its author writes the spec")
 }
 
@@ -136,7 +140,7 @@ func TestGoodContentPassesItsStagesBesideAnAppThatFailsAnyway(t *testing.T) {
 	f := newFleet(t, 2)
 	f.Apply(kube.WorkloadManifest("Deployment", "sick", "", "", "exit 3"))
 	f.AwaitPods("sick", 1, hasCrashed)
-	// Its rollout never completes, and would keep a place that other tests wait for.
+	// Its rollout never completes, and for a while keeps a place that other tests wait for.
 	defer f.Kubectl("delete", "deployment/sick")
 	f.Apply(kube.PresetManifest("p", "selector: {}, env: [{name: A, value: better}], repair: {outdated: Always}, rollout: {stages: [34, 100], soak: 2s}"))
 	f.AwaitCondition("p", v1.ConditionRolledOut, string(v1.PresetComplete))
@@ -163,7 +167,7 @@ func TestAStageOutlastsTheOperatorAndCanBeSteered(t *testing.T) {
 	if strings.Contains(waits, second) {
 		first, second = second, first
 	}
-	require.Contains(t, waits, "Restart one of these, or promote the preset: Deployment/"+first)
+	require.Contains(t, waits, "or restart one of these: Deployment/"+first)
 	replace := func(app, want string) {
 		f.Kubectl("delete", "pods", "--selector=app="+app)
 		f.AwaitPods(app, 1, kube.RunsWith(want))

@@ -3,6 +3,7 @@ package workloads
 import (
 	"context"
 	"fmt"
+	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
@@ -32,10 +33,15 @@ func named(pod *kubepod.Pod) *corev1.Pod {
 	return &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: pod.Namespace, Name: pod.Name}}
 }
 
-// RollOut does what kubectl rollout restart does, with a value that makes doing it twice the same as once.
+// RollOut does what kubectl rollout restart does, with a value that makes doing it twice the same as once. An empty one
+// takes the annotation out.
 func RollOut(ctx context.Context, c client.Client, ref corev1.ObjectReference, value string, dryRun []string) error {
 	object := owners.Metadata(ref.GroupVersionKind())
 	object.Namespace, object.Name = ref.Namespace, ref.Name
-	patch := fmt.Appendf(nil, `{"metadata": {"uid": %q}, "spec": {"template": {"metadata": {"annotations": {%q: %q}}}}}`, ref.UID, v1.RolloutAnnotation, value)
+	encoded := "null"
+	if value != "" {
+		encoded = strconv.Quote(value)
+	}
+	patch := fmt.Appendf(nil, `{"metadata": {"uid": %q}, "spec": {"template": {"metadata": {"annotations": {%q: %s}}}}}`, ref.UID, v1.RolloutAnnotation, encoded)
 	return c.Patch(ctx, object, client.RawPatch(types.MergePatchType, patch), &client.PatchOptions{DryRun: dryRun})
 }

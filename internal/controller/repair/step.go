@@ -61,7 +61,7 @@ func (p *pass) act(ctx context.Context, w *repair.Workload, d repair.Decision, d
 	var err error
 	switch d.Kind {
 	case repair.RollOut:
-		err = workloads.RollOut(ctx, p.Client, w.Ref, d.Promised.String(), dryRun)
+		err = workloads.RollOut(ctx, p.Client, w.Ref, d.Annotation, dryRun)
 	case repair.Delete:
 		err = workloads.Delete(ctx, p.Client, d.Candidate.Pod, dryRun)
 	default:

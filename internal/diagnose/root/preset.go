@@ -1,6 +1,7 @@
 package root
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -48,7 +49,7 @@ func byPreset(a *app, r *Root) *Root {
 		}
 	}
 	if len(found) == 0 {
-		return r
+		return byEarlierPreset(a, r, presets, declared)
 	}
 	f := slices.MinFunc(found, func(a, b share) int { return a.alibi() - b.alibi() })
 	kind, name := preset.IDOf(f.preset).Kind(), f.preset.GetName()
@@ -57,6 +58,32 @@ func byPreset(a *app, r *Root) *Root {
 		Certainty: max(r.Certainty, Likely), Message: fmt.Sprintf("%s %s adds %s, and so: %s", kind, name, f.what, r.Message),
 		Fix:      "correct it in the preset or take it out, and then replace the pods that have it; for the fault itself: " + r.Fix,
 		Evidence: slices.Concat([]string{fmt.Sprintf("the fault is %s", r.Cause)}, r.Evidence),
+	}
+}
+
+// byEarlierPreset is for a pod that fails on what neither its template nor any preset has any more. Another webhook may
+// have added that, and would again.
+func byEarlierPreset(a *app, r *Root, presets []v1.Preset, declared *corev1.PodSpec) *Root {
+	stamp, failing := preset.ReadStamp(a.pod().Annotations), a.container()
+	changed := find(presets, func(object v1.Preset) bool {
+		p, _ := preset.Compile(object)
+		rollout := cmp.Or(object.PresetStatus().Rollout, &v1.PresetRolloutStatus{})
+		return p != nil && stamp[p.ID] != "" && !stamp.Has(p) && stamp[p.ID] != rollout.LastGoodRevision
+	})
+	own := find(slices.Concat(declared.InitContainers, declared.Containers), func(c corev1.Container) bool { return c.Name == failing.Name })
+	what := "container " + failing.Name
+	switch {
+	case changed == nil, len(declared.Containers) == 0, a.trouble().Container == "", r.On != a.object():
+		return r
+	case own.Name != "" && own.Image != failing.Image && !a.ran() && strings.HasSuffix(r.Field, ".image"):
+		what = "the image " + failing.Image
+	case own.Name != "":
+		return r
+	}
+	return &Root{
+		Cause: StaleRevision, On: a.object(), Certainty: Possible, Evidence: append([]string{r.Message}, r.Evidence...),
+		Message: fmt.Sprintf("pod %s fails on %s, which its template does not have, and it has an earlier version of %s", a.pod().Name, what, preset.IDOf(changed).Describe()),
+		Fix:     "replace the pod, so that it gets the preset as it is now: kubectl delete " + core("Pod", a.namespace, a.pod().Name).arguments(),
 	}
 }
 
@@ -115,6 +142,9 @@ func (s suspect) brings(a *app, r *Root) (field, what string) {
 		ImagePullSecrets: in.ImagePullSecrets, ServiceAccountName: in.ServiceAccountName,
 	})
 	for _, field := range slices.Sorted(maps.Keys(added)) {
+		if added[field] == r.part && r.On.Name == r.part {
+			return strings.TrimPrefix(field, "containers[*]."), r.On.phrase()
+		}
 		if added[field] == r.part || strings.Contains(field, "env["+r.part+"]") {
 			return strings.TrimPrefix(field, "containers[*]."), r.part
 		}

@@ -1,6 +1,10 @@
 package root_test
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/podsteward/podsteward/internal/diagnose/root"
+)
 
 func TestAPresetThatBringsTheFaultIsTheRoot(t *testing.T) {
 	const shipper = `{name: shipper, image: "registry.example/shipper:typo"}`
@@ -34,6 +38,13 @@ func TestAPresetThatBringsTheFaultIsTheRoot(t *testing.T) {
 				stamped(c.web, `nodeSelector: {pool: spot}`).unschedulable(unselected)
 			},
 			want: "PresetBreaksPod on shop/PodPreset/extras", field: "spec.nodeSelector",
+		},
+		"a preset that has been corrected since": {
+			given: func(c *cluster) {
+				c.add("shop/PodPreset/extras", `spec: {selector: {}, env: [{name: A}]}`)
+				badSidecar(c.web)
+			},
+			want: "StaleRevision on shop/Deployment/web", certainty: root.Possible, message: "an earlier version of PodPreset extras", fix: "kubectl delete",
 		},
 		"not for the fault of the app's own container": {
 			given: func(c *cluster) {

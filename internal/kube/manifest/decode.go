@@ -36,8 +36,8 @@ func (o *Object) DecodeStrict(into runtime.Object) error {
 
 // explain looks for the field itself where the decoder passes on an error without one.
 func (o *Object) explain(err error, t reflect.Type) error {
-	if f, _, _ := o.fit(t); f.badQuantity != nil {
-		return o.Errorf("%w", f.badQuantity)
+	if f, _, _ := o.fit(t); f.badScalar != nil {
+		return o.Errorf("%w", f.badScalar)
 	}
 	return o.Errorf("%w", explainDecoding(err))
 }

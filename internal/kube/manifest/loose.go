@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // DecodeLoosely is for other projects' kinds, whose manifests are often not quite valid. It returns the paths of the
@@ -40,8 +41,13 @@ func (o *Object) fit(t reflect.Type) (f *fitter, fitted []byte, err error) {
 
 type fitter struct {
 	unknown, corrections []string
-	// badQuantity is about the first.
-	badQuantity error
+	// badScalar is about the first.
+	badScalar error
+}
+
+// scalars decode themselves, and their errors name no field.
+var scalars = map[reflect.Type]string{
+	reflect.TypeFor[resource.Quantity](): "a quantity such as 250m or 1Gi", reflect.TypeFor[metav1.Duration](): "a duration such as 90s, 5m or 24h",
 }
 
 func (f *fitter) correct(path, format string, args ...any) {
@@ -53,12 +59,11 @@ func (f *fitter) fit(path string, value any, t reflect.Type) any {
 	for t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
-	if t == reflect.TypeFor[resource.Quantity]() && value != nil && f.badQuantity == nil {
-		if _, err := resource.ParseQuantity(strings.TrimSpace(fmt.Sprint(value))); err != nil {
-			f.badQuantity = fmt.Errorf("%s must be a quantity such as 250m or 1Gi (found: %.40q)", path, fmt.Sprint(value))
+	if own, decodes := reflect.New(t).Interface().(json.Unmarshaler); decodes {
+		encoded, _ := json.Marshal(value) // It came from JSON.
+		if wanted := scalars[t]; wanted != "" && f.badScalar == nil && own.UnmarshalJSON(encoded) != nil {
+			f.badScalar = fmt.Errorf("%s must be %s (found: %.40q)", path, wanted, fmt.Sprint(value))
 		}
-	}
-	if reflect.PointerTo(t).Implements(reflect.TypeFor[json.Unmarshaler]()) {
 		return value
 	}
 	switch node := value.(type) {

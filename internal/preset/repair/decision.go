@@ -47,6 +47,8 @@ type Decision struct {
 	Next time.Time
 	// Promised is the stamp that the replacement got in the dry run. Confirm sets it.
 	Promised preset.Stamp
+	// Annotation is what a rollout leaves in the template, which may be nothing. Confirm sets it too.
+	Annotation string
 }
 
 // IsAction reports whether the decision is to change something.

@@ -79,7 +79,7 @@ func (l *Ledger) Add(w *Workload, d Decision, now time.Time) {
 	if d.Kind == RollOut {
 		r.Rollout = Rollout{
 			Stamp: r.Promised, Started: r.Acted, Generation: w.Progress.generation,
-			WasAvailable: w.Progress.available || (last.RollingOut() && last.Rollout.WasAvailable),
+			WasAvailable: (w.Progress.available && !d.Candidate.failing) || (last.RollingOut() && last.Rollout.WasAvailable),
 		}
 	} else {
 		r.Removed = d.Candidate.UID

@@ -25,6 +25,8 @@ type Limits struct {
 const (
 	// waitLimit is how long a replacement or a rollout is waited for before other work goes on.
 	waitLimit = 10 * time.Minute
+	// unwellLimit is the same for the rollout of a workload that was not available before, and may never be.
+	unwellLimit = 30 * time.Second
 	// youngPod covers the whole seconds of creation times: a replacement must be seen to be newer than every other pod.
 	youngPod = 2 * time.Second
 	// maxRecords keeps the ledger within a ConfigMap. To get there, repair must have halted for hundreds of workloads.
@@ -59,7 +61,11 @@ func (p *planner) rolloutLimit(c Candidate) Decision {
 	var stuck []string
 	underWay, firstTimeout := 0, requeue.Timer{Now: p.Now}
 	for _, r := range p.ledger.Workloads {
-		switch timeout := r.Rollout.Started.Add(waitLimit); {
+		timeout := r.Rollout.Started.Add(waitLimit)
+		if !r.Rollout.WasAvailable {
+			timeout = r.Rollout.Started.Add(unwellLimit)
+		}
+		switch {
 		case !r.RollingOut():
 		case timeout.After(p.Now):
 			underWay++

@@ -38,6 +38,7 @@ type world struct {
 	acted    map[*Workload]time.Time
 	rolled   map[*Workload]time.Time
 	short    map[*Workload]bool
+	unwell   map[*Workload]bool
 	resumed  map[*Workload]int
 }
 
@@ -45,6 +46,7 @@ func newWorld(t *testing.T, seed uint64) *world {
 	w := &world{
 		T: t, Rand: rand.New(rand.NewPCG(seed, 0)), Limits: limits, now: now, //nolint:gosec // A run must be repeatable.
 		acted: map[*Workload]time.Time{}, rolled: map[*Workload]time.Time{}, short: map[*Workload]bool{}, resumed: map[*Workload]int{},
+		unwell: map[*Workload]bool{},
 	}
 	w.PodsPerMinute, w.ConcurrentRollouts, w.OwnerInterval = 1+w.IntN(5), 1+w.IntN(2), time.Duration(1+w.IntN(90))*time.Second
 	for i := range 8 {
@@ -123,7 +125,7 @@ func (w *world) check(one *Workload, d Decision) {
 		require.NotContains(w, w.rolled, one, "a second rollout for one version")
 		underWay := 0
 		for other, started := range w.rolled {
-			if other.Progress.updating && w.now.Sub(started) < waitLimit {
+			if other.Progress.updating && w.now.Sub(started) < map[bool]time.Duration{false: waitLimit, true: unwellLimit}[w.unwell[other]] {
 				underWay++
 			}
 		}
@@ -145,7 +147,7 @@ func (w *world) act(one *Workload, d Decision) {
 	case w.IntN(8) == 0:
 		// The leader dies between the record and the action.
 	case d.Kind == RollOut:
-		w.rolled[one], one.Progress.updating = w.now, true
+		w.rolled[one], w.unwell[one], one.Progress.updating = w.now, d.Candidate.failing, true
 		one.Progress.generation++
 	default:
 		w.short[one] = true

@@ -110,7 +110,7 @@ func TestPlan(t *testing.T) {
 			workload: deployment(always, ready), ledger: records("other", rolloutOf("other", always, ago(waitLimit), true)), kind: NotNow, cause: RolloutLimit,
 			message: "A rollout is due, and waits for others to complete: at most 1 are under way at once. These are stuck: Deployment/other in shop",
 		},
-		"unless that was unwell before":     {workload: deployment(always, ready), progress: idle, ledger: records("other", rolloutOf("other", always, ago(waitLimit), false)), kind: RollOut},
+		"unless that was unwell before":     {workload: deployment(always, ready), progress: idle, ledger: records("other", rolloutOf("other", always, ago(unwellLimit), false)), kind: RollOut},
 		"and other presets go on":           {workload: deployment(always, ready), progress: idle, ledger: records("other", rolloutOf("other", whenFailing, ago(waitLimit), true)), kind: RollOut},
 		"our rollout replaces failing pods": {workload: deployment(always, crashing), ledger: records("web", rolloutOf("web", always, ago(time.Minute), true)), kind: NotNow, cause: RollingOut, next: 9 * time.Minute},
 		"but not those of a StatefulSet":    {workload: stateful(always, crashing), ledger: records("web", rolloutOf("web", always, ago(time.Minute), true)), kind: Delete, next: 9 * time.Minute},

@@ -30,9 +30,10 @@ func (l Limits) applyPolicies(c Candidate, now time.Time) (wanted Candidate, lat
 const casualtyAfter = 20 * time.Second
 
 // policyOf has the casualties of a staged rollout replaced under any policy: that is what spec.rollout asks for.
+// A pod that is well with content that was only overtaken stays until its stage comes, rather than go back and forth.
 func policyOf(v preset.Verdict) v1.RepairPolicy {
 	policy := v.Preset.RepairPolicy(v.State)
-	if v.Withdrawn && policy == v1.RepairNever {
+	if v.Overtaken || (v.Withdrawn && policy == v1.RepairNever) {
 		return v1.RepairFailing
 	}
 	return policy

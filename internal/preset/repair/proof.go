@@ -71,10 +71,13 @@ func Confirm(w *Workload, planned, d Decision, o *Owner, replacement *corev1.Pod
 	if r := d.Candidate.Reload; r != nil {
 		d.Promised[reloadEntry] = r.Revision
 	}
+	if d.Kind == RollOut {
+		d.Annotation = w.annotationFor(d)
+	}
 	switch was, is := planned.Candidate, d.Candidate; {
 	case d.Kind == RollOut && is.Reload == nil && !slices.ContainsFunc(is.Verdicts, func(v preset.Verdict) bool { return policyOf(v) == v1.RepairAlways }):
 		return Decision{Kind: Stale}
-	case d.Kind == RollOut && w.Progress.stamp == d.Promised.String():
+	case d.Kind == RollOut && w.Progress.stamp == d.Annotation:
 		// The template would not change.
 		return Decision{}
 	case d.Kind == RollOut:
@@ -85,4 +88,18 @@ func Confirm(w *Workload, planned, d Decision, o *Owner, replacement *corev1.Pod
 		return d.Refuse(is.blameController(TooFewAvailable, nil))
 	}
 	return d
+}
+
+// annotationFor takes back a rollout of withdrawn content that has not reached all pods. With the template as the
+// others have it, their controller leaves them running.
+func (w *Workload) annotationFor(d Decision) string {
+	if d.Candidate.Reload == nil && !slices.ContainsFunc(d.Candidate.Verdicts, func(v preset.Verdict) bool { return !v.Withdrawn }) {
+		for _, pod := range w.Pods {
+			spared := pod.Health.Ready && !slices.ContainsFunc(w.OutOfDate, func(c Candidate) bool { return c.UID == pod.UID })
+			if had := pod.Annotations[v1.RolloutAnnotation]; spared && had != w.Progress.stamp {
+				return had
+			}
+		}
+	}
+	return d.Promised.String()
 }

@@ -23,7 +23,7 @@ func reloading(kind schema.GroupVersionKind, health kubepod.Health) *Workload {
 
 func TestAReloadIsARepair(t *testing.T) {
 	rolled := func(revision string, done bool) Record {
-		return Record{Rollout: Rollout{Stamp: ":reload@" + revision, Started: ago(time.Minute), Done: done}}
+		return Record{Rollout: Rollout{Stamp: ":reload@" + revision, Started: ago(time.Minute), WasAvailable: true, Done: done}}
 	}
 	for name, c := range map[string]struct {
 		kind         schema.GroupVersionKind

@@ -53,3 +53,25 @@ func TestContentThatIsTriedAgainGetsAnotherRollout(t *testing.T) {
 	require.Equal(t, RollOut, kind)
 	require.NotEqual(t, first, second)
 }
+
+func TestAHealthyPodWithOvertakenContentWaitsForItsStage(t *testing.T) {
+	for health, want := range map[kubepod.Health]Kind{ready: Nothing, crashing: Delete} {
+		w := workloadOf(workload.Deployment, "web", always, health)
+		w.OutOfDate[0].Verdicts[0] = preset.Verdict{Preset: always, State: preset.Outdated, Withdrawn: true, Overtaken: true}
+		require.Equal(t, want, limits.Plan(w, emptyLedger(), now).Kind)
+	}
+}
+
+func TestBackingOutLeavesThePodsThatWereSpared(t *testing.T) {
+	replacement := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Annotations: map[string]string{v1.PresetsAnnotation: stampOf(always)}}}
+	for spared, want := range map[kubepod.Health]string{ready: "", crashing: stampOf(always)} {
+		w := workloadOf(workload.StatefulSet, "db", always, crashing)
+		w.OutOfDate[0].Verdicts[0] = preset.Verdict{Preset: always, State: preset.Outdated, Withdrawn: true}
+		w.Progress = &Progress{stamp: "always@bad"}
+		addPod(w, "db-1", ago(time.Hour), spared, nil)
+		planned := limits.Plan(w, emptyLedger(), now)
+		d := Confirm(w, planned, planned, &Owner{}, replacement)
+		require.Equal(t, RollOut, d.Kind)
+		require.Equal(t, want, d.Annotation)
+	}
+}

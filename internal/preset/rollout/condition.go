@@ -21,10 +21,11 @@ func (m *machine) condition() metav1.Condition {
 	case v1.PresetAborted:
 		c.Message = fmt.Sprintf("Revision %s was aborted in stage %d. %s.", m.State.Revision, m.State.Stage, m.fallback())
 	case v1.PresetHalted:
-		c.Message = fmt.Sprintf("Revision %s halted in stage %d. %s.", m.State.Revision, m.State.Stage, m.fallback())
+		c.Message = fmt.Sprintf("Revision %s halted in stage %d", m.State.Revision, m.State.Stage)
 		if root := m.State.Root; root != nil {
-			c.Message += fmt.Sprintf(" %s: %s", root.Cause, root.Message)
+			c.Message += fmt.Sprintf(", for %s: %s", root.Cause, text.Bound(root.Message, text.MaxMessage*3/4))
 		}
+		c.Message += ". " + m.fallback() + "."
 	}
 	return c
 }

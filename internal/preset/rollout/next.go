@@ -125,6 +125,10 @@ func (m *machine) advance(why string) {
 // refill gives a stage another workload once all of its own have gone.
 func (m *machine) refill() {
 	at := m.DesertedSince.Add(desertedFor)
+	if m.State.Share.First == 0 {
+		// The rollout began before there was any, so none is on its way back.
+		at = m.Now
+	}
 	m.RequeueAt(at)
 	if !at.After(m.Now) {
 		m.State.Share = m.Fleet.Widen(m.State.Share, 1)

@@ -18,7 +18,7 @@ func TestStagesPassOnHealthyPods(t *testing.T) {
 	require.Equal(t, StageStarted, w.after(0))
 	first := w.stage()
 	require.Len(t, first, 2)
-	w.requireWaits(time.Hour, v1.ReasonWaitingForPods, "Restart one of these, or promote the preset: "+first[0].String())
+	w.requireWaits(time.Hour, v1.ReasonWaitingForPods, "or restart one of these: "+first[0].String())
 
 	w.restart(first[0], "")
 	w.requireWaits(soak-time.Second, v1.ReasonSoaking, "Stage 1 of 2 (10%, 2 workloads)")
@@ -46,7 +46,7 @@ func TestAFaultHaltsEvenAStageThatHasSoaked(t *testing.T) {
 	require.Equal(t, []string{w.preset.Hash}, w.State.Withdrawn)
 
 	w.Fault = nil
-	w.requireWaits(time.Hour, string(v1.PresetHalted), "New pods get the last good revision old. PresetBreaksPod: it crashes")
+	w.requireWaits(time.Hour, string(v1.PresetHalted), "for PresetBreaksPod: it crashes. New pods get the last good revision old.")
 }
 
 func TestFailingPodsHoldAStageUnlessTheyAreExcused(t *testing.T) {
@@ -69,7 +69,7 @@ func TestAWorkloadThatWasFailingBeforeIsRememberedAndProvesNothing(t *testing.T)
 	w.addPod(sick.Ref, "p@old", crashLoop)
 	w.after(0)
 	w.restart(sick, crashLoop)
-	w.requireWaits(time.Hour, v1.ReasonWaitingForPods, "promote the preset: "+well.String()+".")
+	w.requireWaits(time.Hour, v1.ReasonWaitingForPods, "one of these: "+well.String()+".")
 	require.True(t, FailedBefore(&w.State, sick))
 	w.restart(well, "")
 	require.Equal(t, StageStarted, w.after(soak))
@@ -144,4 +144,14 @@ func TestRequestsSteerOnceAndOnlyTheStateThatWasSeen(t *testing.T) {
 
 	steer(Finish, Completed, 0)
 	require.ErrorContains(t, w.ask(Abort), "apply the earlier content")
+}
+
+func TestTheFirstWorkloadJoinsAStageThatBeganWithNone(t *testing.T) {
+	w := newWorld(t, 0, "")
+	w.after(0)
+	w.addPod(corev1.ObjectReference{Kind: "Deployment", Name: "late"}, "", "")
+	require.True(t, w.Fleet.Deserted(w.State.Share))
+	w.DesertedSince = w.now
+	w.after(0)
+	require.Len(t, w.stage(), 1)
 }

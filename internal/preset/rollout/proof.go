@@ -59,7 +59,7 @@ func (m *machine) proof() proof {
 		return waiting("the new pods of %s to be healthy", unwell)
 	}
 	if due := m.dueForRepair(stage); len(due) > 0 {
-		return waiting("repair to restart %s", due)
+		return waiting("repair to restart %s; it rolls out only a few of the cluster's workloads at once", due)
 	}
 	if first.IsZero() {
 		return m.withoutPods(added)
@@ -76,7 +76,7 @@ func (m *machine) proof() proof {
 func (m *machine) withoutPods(added []*Workload) proof {
 	switch {
 	case len(added) > 0:
-		return waiting("a pod with the new content. Restart one of these, or promote the preset: %s", added)
+		return waiting("a pod with the new content. Promote the preset, or restart one of these: %s", added)
 	case len(m.Fleet.In(m.State.Share)) > 0:
 		return waiting("a workload that is well, since these fail for reasons of their own: %s", m.Fleet.In(m.State.Share))
 	}

@@ -144,7 +144,7 @@ func (s *lister) add(object v1.Preset) {
 	}
 	item.Rollout = rolloutOf(object.PresetStatus())
 	if item.HasHalted() {
-		s.warn("the rollout of " + preset.IDOf(object).Describe() + " has halted. " + item.Rollout.Message)
+		s.warn("the rollout of " + preset.IDOf(object).Describe() + " has halted")
 	}
 	s.Items, s.byKey[client.ObjectKeyFromObject(object)] = append(s.Items, item), item
 }

@@ -48,6 +48,10 @@ spec:
       name: Stage
       priority: 1
       type: integer
+    - jsonPath: .status.pods.waiting
+      name: Waiting
+      priority: 1
+      type: integer
     name: v1
     schema:
       openAPIV3Schema:

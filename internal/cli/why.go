@@ -18,6 +18,7 @@ import (
 	"github.com/podsteward/podsteward/internal/diagnose"
 	"github.com/podsteward/podsteward/internal/diagnose/root"
 	"github.com/podsteward/podsteward/internal/ownership"
+	"github.com/podsteward/podsteward/internal/query/restart"
 	"github.com/podsteward/podsteward/internal/query/why"
 )
 
@@ -28,25 +29,34 @@ func whyCommand() *cobra.Command {
 	var format outputFormat
 	var selector string
 	var strict bool
+	var restarted restartFlags
 	var stuckFor time.Duration
 	cmd := &cobra.Command{
-		Use:   "why [POD | TYPE/NAME] [-n NAMESPACE | -A] [-l SELECTOR] [-f FILE] [-o json]",
+		Use:   "why [POD | TYPE/NAME] [-n NAMESPACE | -A] [-l SELECTOR] [--if-restarted [--node NAME]] [-f FILE] [-o json]",
 		Short: "Say why pods are stuck, and what to do",
 		Long: `Name the roots, which are the things to fix, and then the cause of each stuck pod. It reads the cluster with your
 own credentials and needs no operator, or it reads a dump. A pod or workload that you name is explained at once,
 whatever its age.
 
 The exit status is 0 if nothing is stuck, 1 if something is, and 2 if the command failed. With --strict, a root
-that is Certain or Likely gives 1 too, even if every pod is ready.`,
+that is Certain or Likely gives 1 too, even if every pod is ready.
+
+With --if-restarted, name the roots that would appear if the running pods were replaced now. Nothing is changed.
+The exit status is 1 if a pod would not come back or would block the drain. With --strict, it is 1 too if a root
+is only Possible or something could not be checked.`,
 		Example: `  podsteward why -n shop
   podsteward why deploy/web
 
   # Every fault in the cluster, however new
   podsteward why -A --stuck-for 0
 
+  # Before a drain
+  podsteward why --if-restarted --node worker-3
+
   # From a dump
   podsteward dump -n shop -o shop.tar.gz
   podsteward why -n shop -f shop.tar.gz`,
+		PreRunE: func(cmd *cobra.Command, _ []string) error { return restarted.check(cmd) },
 		RunE: from.run(func(cmd *cobra.Command, args []string, opened opened) error {
 			meter := newMeter(cmd.ErrOrStderr())
 			q := opened.question(from.clock)
@@ -62,6 +72,14 @@ that is Certain or Likely gives 1 too, even if every pod is ready.`,
 				if q.Selector, err = labels.Parse(selector); err != nil {
 					return fmt.Errorf("--selector: %w", err)
 				}
+			}
+			if restarted.asked {
+				answer, err := restart.Ask(cmd.Context(), restarted.question(cmd, opened, q))
+				meter.clear()
+				if err != nil {
+					return err
+				}
+				return printForecast(cmd.OutOrStdout(), cmd.ErrOrStderr(), format, strict, answer)
 			}
 			if cmd.Flags().Changed("stuck-for") {
 				q.StuckFor = &stuckFor
@@ -80,6 +98,7 @@ that is Certain or Likely gives 1 too, even if every pod is ready.`,
 	}
 	flags := cmd.Flags()
 	from.addFlags(flags)
+	restarted.add(cmd)
 	flags.StringVarP(&selector, "selector", "l", "", "Look only at pods with these labels, as in app=web")
 	flags.DurationVar(&stuckFor, "stuck-for", diagnose.DefaultStuckFor, "How long a trouble must have lasted; 0 shows faults at once")
 	flags.VarP(&format, "output", "o", "Print json or yaml, with every root and one item for each pod")

@@ -8,7 +8,8 @@ import (
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/pod-security-admission/api"
-	"k8s.io/pod-security-admission/policy"
+
+	"github.com/podsteward/podsteward/internal/kube/podsecurity"
 )
 
 func variables(c corev1.Container) string {
@@ -58,9 +59,7 @@ func TestProxyPassesRestrictedAndHasNoHook(t *testing.T) {
 
 	// It must pass by itself, in a pod whose own containers each carry their security context.
 	pod.Spec.Containers = nil
-	restricted := api.LevelVersion{Level: api.LevelRestricted, Version: api.LatestVersion()}
-	result := policy.AggregateCheckResults(podSecurity().EvaluatePod(restricted, &pod.ObjectMeta, &pod.Spec))
-	require.True(t, result.Allowed, result.ForbiddenDetail())
+	require.Empty(t, podsecurity.Enforced(map[string]string{api.EnforceLevelLabel: string(api.LevelRestricted)}).Violations(pod))
 }
 
 func TestProxyCanBeAdjusted(t *testing.T) {

@@ -3,27 +3,18 @@ package preset
 import (
 	"fmt"
 	"slices"
-	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
-	"k8s.io/pod-security-admission/api"
-	"k8s.io/pod-security-admission/policy"
-)
 
-var podSecurity = sync.OnceValue(func() policy.Evaluator {
-	evaluator, err := policy.NewEvaluator(policy.DefaultChecks(), nil)
-	utilruntime.Must(err)
-	return evaluator
-})
+	"github.com/podsteward/podsteward/internal/kube/podsecurity"
+)
 
 // BreaksPodSecurity says why a namespace's enforced Pod Security level would refuse every pod that gets the preset, if
 // it would. It takes for granted all that a pod can set for itself, and what other presets may give to each container.
 func (p *Preset) BreaksPodSecurity(namespace labels.Set, others ...*Preset) string {
-	latest := api.LevelVersion{Level: api.LevelPrivileged, Version: api.LatestVersion()}
-	levels, _ := api.PolicyToEvaluate(namespace, api.Policy{Enforce: latest, Audit: latest, Warn: latest})
-	if levels.Enforce.Level == api.LevelPrivileged {
+	level := podsecurity.Enforced(namespace)
+	if level.AllowsAll() {
 		return ""
 	}
 	pod, _ := rehearse([]*Preset{p})
@@ -39,12 +30,12 @@ func (p *Preset) BreaksPodSecurity(namespace labels.Set, others ...*Preset) stri
 			c.SecurityContext.Capabilities.Drop = []corev1.Capability{"ALL"}
 		}
 	}
-	result := policy.AggregateCheckResults(podSecurity().EvaluatePod(levels.Enforce, &pod.ObjectMeta, &pod.Spec))
-	if result.Allowed {
+	violations := level.Violations(pod)
+	if violations == "" {
 		return ""
 	}
 	return fmt.Sprintf("Pod Security level %s in namespace %s will refuse the pods that get the preset: %s",
-		levels.Enforce.Level, namespace[corev1.LabelMetadataName], result.ForbiddenDetail())
+		level.Name(), namespace[corev1.LabelMetadataName], violations)
 }
 
 // mayHarden reports whether the preset may give a security context to a container that another adds.

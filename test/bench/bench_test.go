@@ -22,6 +22,11 @@ func BenchmarkRoots(b *testing.B) {
 	roots(b)
 }
 
+func BenchmarkIfRestarted(b *testing.B) {
+	growTo(b, usualSize)
+	ifRestarted(b)
+}
+
 func BenchmarkReload(b *testing.B) {
 	growTo(b, usualSize)
 	reloads(b)

@@ -115,23 +115,30 @@ func addDependencies(b *testing.B) {
 	// The copies would share a cluster IP.
 	origin.Apply(`{apiVersion: v1, kind: Service, metadata: {name: ` + fleet.deployment.Name + `},
 		spec: {clusterIP: None, selector: {app.kubernetes.io/name: ` + fleet.deployment.Name + `}, ports: [{port: 8080, targetPort: http}]}}`)
-	origin.Apply(`{apiVersion: v1, kind: Secret, metadata: {name: database}, stringData: {password: a}}`)
-	origin.Apply(`{apiVersion: v1, kind: Secret, metadata: {name: certs}, stringData: {ca.crt: a}}`)
-	service, secrets := stored(b, "services/specs", fleet.deployment.Name), []backstage.Entry{stored(b, "secrets", "database"), stored(b, "secrets", "certs")}
-	write(b, 0, fleet.size, func(pod int) (entries []backstage.Entry) {
-		if pod%podsPerDeployment == 0 {
-			entries = append(entries, service)
-		}
-		if pod%podsPerNamespace == 0 {
-			entries = append(entries, secrets...)
-		}
-		return entries
-	})
+	addToEvery(b, podsPerDeployment, stored(b, "services/specs", fleet.deployment.Name))
+	addSecrets(b)
 
 	createNamespace(b, "databases", nil)
 	databases := cluster.In(b, "databases")
 	databases.Apply(kube.WorkloadManifest("StatefulSet", "postgres", "replicas: 0", "", "postgres"))
 	databases.Apply(`{apiVersion: v1, kind: Service, metadata: {name: postgres}, spec: {selector: {app: postgres}, ports: [{port: 5432}]}}`)
+}
+
+func addSecrets(b *testing.B) {
+	origin := cluster.In(b, originNamespace)
+	origin.Apply(`{apiVersion: v1, kind: Secret, metadata: {name: database}, stringData: {password: a}}`)
+	origin.Apply(`{apiVersion: v1, kind: Secret, metadata: {name: certs}, stringData: {ca.crt: a}}`)
+	addToEvery(b, podsPerNamespace, stored(b, "secrets", "database"), stored(b, "secrets", "certs"))
+}
+
+// addToEvery stores a copy of the entries for every so many pods.
+func addToEvery(b *testing.B, pods int, entries ...backstage.Entry) {
+	write(b, 0, fleet.size, func(pod int) []backstage.Entry {
+		if pod%pods != 0 {
+			return nil
+		}
+		return entries
+	})
 }
 
 // entries returns the fleet's pod as it is stored when its first container has the fault, and any Event.

@@ -34,6 +34,8 @@ var Resources = []Resource{
 	clusterScoped("validatingwebhookconfigurations", "admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration"),
 	clusterScoped("apiservices", "apiregistration.k8s.io/v1", "APIService"),
 	clusterScoped("ingressclasses", "networking.k8s.io/v1", "IngressClass"),
+	clusterScoped("priorityclasses", "scheduling.k8s.io/v1", "PriorityClass"),
+	clusterScoped("runtimeclasses", "node.k8s.io/v1", "RuntimeClass"),
 	clusterScoped("clusterrolebindings", "rbac.authorization.k8s.io/v1", "ClusterRoleBinding"),
 	namespaced("rolebindings", "rbac.authorization.k8s.io/v1", "RoleBinding"),
 	namespaced("pods", "v1", "Pod"),

@@ -44,9 +44,7 @@ func admission(a *app) *Root {
 		r.Field, r.Fix = a.containerField(a.container().Name, "resources"), "set requests and limits within the LimitRange, or have it widened"
 	case className.MatchString(said):
 		m := className.FindStringSubmatch(said)
-		kind := cmp.Or(m[1], m[3])
-		r.Message = fmt.Sprintf("%s asks for %s %s, which does not exist", a.object().phrase(), kind, cmp.Or(m[2], m[4]))
-		r.Field, r.Fix = a.field(strings.ToLower(kind[:1])+kind[1:]+"Name"), "create that "+kind+", or correct the name"
+		return missingClass(a, cmp.Or(m[1], m[3]), cmp.Or(m[2], m[4])).with(a.symptom())
 	case policyName.MatchString(said), strings.Contains(said, "denied the request"):
 		r.Message = fmt.Sprintf("the pods of %s break the policy %s", a.object().phrase(), cmp.Or(capture(policyName, said), capture(webhookName, said)))
 		r.Fix = "change the pod template as the policy's message says, or ask the policy's owner for an exception"
@@ -54,6 +52,14 @@ func admission(a *app) *Root {
 		return nil
 	}
 	return r
+}
+
+func missingClass(a *app, kind, name string) *Root {
+	return &Root{
+		Cause: PolicyRefused, On: a.object(), Field: a.field(strings.ToLower(kind[:1]) + kind[1:] + "Name"), Certainty: Likely,
+		Message: fmt.Sprintf("%s asks for %s %s, which does not exist", a.object().phrase(), kind, name),
+		Fix:     "create that " + kind + ", or correct the name",
+	}
 }
 
 func missingAccount(a *app, name string) *Root {

@@ -40,16 +40,9 @@ func claims(a *app) *Root {
 			return missingClaim(a, on).with(a.symptom())
 		case presence == Unknown:
 		case claim.DeletionTimestamp != nil:
-			return &Root{
-				Cause: ClaimMissing, On: on, Certainty: Likely, Evidence: []string{a.symptom()},
-				Message: fmt.Sprintf("claim %s is being deleted, and goes when the last pod that uses it has ended", name),
-				Fix:     "if its data matters, first set its volume's persistentVolumeReclaimPolicy to Retain; then let it go, and create it again",
-			}
+			return unusableClaim(claim).with(a.symptom())
 		case claim.Status.Phase == corev1.ClaimLost:
-			return &Root{
-				Cause: VolumeUnreachable, On: on, Certainty: Certain, Message: fmt.Sprintf("claim %s has lost its volume %s", name, claim.Spec.VolumeName),
-				Fix: "create that PersistentVolume again for the same disk, or restore the data into a new claim",
-			}
+			return unusableClaim(claim)
 		case claim.Status.Phase != corev1.ClaimBound:
 			r := a.w.unbound(claim).with(a.w.warning(on), a.symptom())
 			if set := a.controller(workload.StatefulSet); r != nil && r.On == on && r.Field != "" && strings.HasSuffix(name, "-"+a.pod().Name) && set != "" {
@@ -59,6 +52,24 @@ func claims(a *app) *Root {
 		}
 		return nil
 	})
+}
+
+// unusableClaim is for one that no new pod can mount. It returns nil for any other.
+func unusableClaim(claim *corev1.PersistentVolumeClaim) *Root {
+	switch on := core("PersistentVolumeClaim", claim.Namespace, claim.Name); {
+	case claim.DeletionTimestamp != nil:
+		return &Root{
+			Cause: ClaimMissing, On: on, Certainty: Likely,
+			Message: fmt.Sprintf("claim %s is being deleted, and goes when the last pod that uses it has ended", claim.Name),
+			Fix:     "if its data matters, first set its volume's persistentVolumeReclaimPolicy to Retain; then let it go, and create it again",
+		}
+	case claim.Status.Phase == corev1.ClaimLost:
+		return &Root{
+			Cause: VolumeUnreachable, On: on, Certainty: Certain, Message: fmt.Sprintf("claim %s has lost its volume %s", claim.Name, claim.Spec.VolumeName),
+			Fix: "create that PersistentVolume again for the same disk, or restore the data into a new claim",
+		}
+	}
+	return nil
 }
 
 func missingClaim(a *app, on Object) *Root {

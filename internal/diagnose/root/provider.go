@@ -11,6 +11,7 @@ import (
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 
 	"github.com/podsteward/podsteward/internal/diagnose/triage"
+	"github.com/podsteward/podsteward/internal/kube/placement"
 	"github.com/podsteward/podsteward/internal/kube/workload"
 )
 
@@ -99,7 +100,7 @@ func (w *world) keptOff(daemon *template, nodeName string) string {
 		return fmt.Sprintf("%s selects other nodes than %s: %s %s", daemon.phrase(), nodeName, labels.Set(pod.Spec.NodeSelector), terms)
 	}
 	// Its controller adds the tolerations for Kubernetes' own taints.
-	if taint := find(barriers(pod, node), func(t corev1.Taint) bool { return !strings.HasPrefix(t.Key, "node.kubernetes.io/") }); taint.Key != "" {
+	if taint := find(placement.Barriers(pod, node), func(t corev1.Taint) bool { return !strings.HasPrefix(t.Key, "node.kubernetes.io/") }); taint.Key != "" {
 		return fmt.Sprintf("%s does not tolerate the taint %s of node %s", daemon.phrase(), taint.ToString(), nodeName)
 	}
 	return ""

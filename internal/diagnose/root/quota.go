@@ -31,11 +31,17 @@ func quota(a *app, said string) *Root {
 		r.Fix, r.Passes = "wait for its controller to try again, which may take a quarter of an hour", true
 	}
 	if match[1] == "failed" {
-		r.On, r.Field, r.Certainty = a.object(), a.containerField(a.container().Name, "resources"), Likely
-		r.Message = fmt.Sprintf("ResourceQuota %s requires every container to set %s, and %s does not", match[2], asked, a.object().phrase())
-		r.Fix = "set the requests and limits that the message lists, or add a LimitRange with defaults"
+		return unsetForQuota(a, match[2], asked).with(a.symptom())
 	}
 	return r
+}
+
+func unsetForQuota(a *app, quota, name string) *Root {
+	return &Root{
+		Cause: QuotaExceeded, Detail: quotaDetail(name), On: a.object(), Field: a.containerField(a.container().Name, "resources"), Certainty: Likely,
+		Message: fmt.Sprintf("ResourceQuota %s requires every container to set %s, and %s does not", quota, name, a.object().phrase()),
+		Fix:     "set the requests and limits that the message lists, or add a LimitRange with defaults",
+	}
 }
 
 var quotaAmount = regexp.MustCompile(`requested: [\w./-]+=([\w.]+)`)

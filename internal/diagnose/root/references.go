@@ -13,6 +13,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/podsteward/podsteward/internal/diagnose"
+	kubepod "github.com/podsteward/podsteward/internal/kube/pod"
 )
 
 // A reference is a pod's need of a ConfigMap or Secret, and of one of its keys if it names one.
@@ -23,34 +24,13 @@ type reference struct {
 
 func (a *app) references() []reference {
 	var found []reference
-	need := func(kind, name, key, field string, optional *bool) {
-		if !ptr.Deref(optional, false) {
-			found = append(found, reference{core(kind, a.namespace, name), key, field})
+	spec := corev1.PodSpec{Containers: a.containers(), Volumes: a.pod().Spec.Volumes}
+	for _, use := range filter(kubepod.Uses(&spec), func(use kubepod.Use) bool { return use.Required }) {
+		field := a.field(use.Field)
+		if use.Container != "" {
+			field = a.containerField(use.Container, use.Field)
 		}
-	}
-	for _, c := range a.containers() {
-		for _, from := range c.EnvFrom {
-			if ref := from.SecretRef; ref != nil {
-				need("Secret", ref.Name, "", a.containerField(c.Name, "envFrom"), ref.Optional)
-			} else if ref := from.ConfigMapRef; ref != nil {
-				need("ConfigMap", ref.Name, "", a.containerField(c.Name, "envFrom"), ref.Optional)
-			}
-		}
-		for _, v := range c.Env {
-			if ref := ptr.Deref(v.ValueFrom, corev1.EnvVarSource{}).SecretKeyRef; ref != nil {
-				need("Secret", ref.Name, ref.Key, a.containerField(c.Name, "env["+v.Name+"]"), ref.Optional)
-			} else if ref := ptr.Deref(v.ValueFrom, corev1.EnvVarSource{}).ConfigMapKeyRef; ref != nil {
-				need("ConfigMap", ref.Name, ref.Key, a.containerField(c.Name, "env["+v.Name+"]"), ref.Optional)
-			}
-		}
-	}
-	for _, v := range a.pod().Spec.Volumes {
-		for _, p := range projectionsOf(a.namespace, v) {
-			need(p.Kind, p.Name, "", a.field("volumes["+v.Name+"]"), p.optional)
-			for _, item := range p.items {
-				need(p.Kind, p.Name, item.Key, a.field("volumes["+v.Name+"]"), p.optional)
-			}
-		}
+		found = append(found, reference{core(use.Kind, a.namespace, use.Name), use.Key, field})
 	}
 	return found
 }
@@ -58,26 +38,12 @@ func (a *app) references() []reference {
 // A projection is a ConfigMap or Secret in a volume.
 type projection struct {
 	Object
-	items    []corev1.KeyToPath
-	optional *bool
+	items []corev1.KeyToPath
 }
 
-func projectionsOf(namespace string, v corev1.Volume) []projection {
-	var found []projection
-	if s := v.Secret; s != nil {
-		found = append(found, projection{core("Secret", namespace, s.SecretName), s.Items, s.Optional})
-	}
-	if c := v.ConfigMap; c != nil {
-		found = append(found, projection{core("ConfigMap", namespace, c.Name), c.Items, c.Optional})
-	}
-	for _, source := range ptr.Deref(v.Projected, corev1.ProjectedVolumeSource{}).Sources {
-		if s := source.Secret; s != nil {
-			found = append(found, projection{core("Secret", namespace, s.Name), s.Items, s.Optional})
-		}
-		// Every pod has the cluster's CA.
-		if c := source.ConfigMap; c != nil && c.Name != "kube-root-ca.crt" {
-			found = append(found, projection{core("ConfigMap", namespace, c.Name), c.Items, c.Optional})
-		}
+func projectionsOf(namespace string, v corev1.Volume) (found []projection) {
+	for _, p := range kubepod.Projections(v) {
+		found = append(found, projection{core(p.Kind, namespace, p.Name), p.Items})
 	}
 	return found
 }

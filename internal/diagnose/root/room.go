@@ -16,6 +16,7 @@ import (
 	resourcehelper "k8s.io/component-helpers/resource"
 	"k8s.io/utils/ptr"
 
+	"github.com/podsteward/podsteward/internal/kube/placement"
 	"github.com/podsteward/podsteward/internal/kube/workload"
 )
 
@@ -108,14 +109,22 @@ func crowded(a *app, open, closed []*corev1.Node) *Root {
 		return cordon(cordoned, fmt.Sprintf("the nodes that are open to %s are short of %s, and the others are cordoned", a.object().phrase(), short))
 	}
 	if short == "" && strings.Contains(said, "Too many pods") {
-		return &Root{
-			Cause: NoRoom, Detail: "pods", On: a.object(), Certainty: Likely, Fix: "add a node, or raise the kubelets' maxPods",
-			Message: fmt.Sprintf("the nodes that %s may run on have as many pods as they allow, at most %s", a.object().phrase(), new(largest(open, corev1.ResourcePods))),
-		}
+		return tooManyPods(a, open)
 	}
 	if short == "" {
 		return nil
 	}
+	return shortOf(a, short)
+}
+
+func tooManyPods(a *app, open []*corev1.Node) *Root {
+	return &Root{
+		Cause: NoRoom, Detail: "pods", On: a.object(), Certainty: Likely, Fix: "add a node, or raise the kubelets' maxPods",
+		Message: fmt.Sprintf("the nodes that %s may run on have as many pods as they allow, at most %s", a.object().phrase(), new(largest(open, corev1.ResourcePods))),
+	}
+}
+
+func shortOf(a *app, short corev1.ResourceName) *Root {
 	r, asked := noRoom(a, short), requestsOf(a)[short]
 	r.Message = fmt.Sprintf("%s requests %s %s for each pod, and no node that it may run on has that much free", a.object().phrase(), &asked, short)
 	r.Fix = fmt.Sprintf("add a node, or lower the requests of %s of this workload or of others", short)
@@ -126,17 +135,32 @@ func crowded(a *app, open, closed []*corev1.Node) *Root {
 }
 
 func neighbours(a *app, said string) *Root {
-	affinity, name := ptr.Deref(a.pod().Spec.Affinity, corev1.Affinity{}), a.object().phrase()
-	r := &Root{On: a.object(), Certainty: Likely}
 	switch {
 	case strings.Contains(said, "anti-affinity"):
+		return keptOffBy(a, placement.AntiAffinity)
+	case strings.Contains(said, "pod affinity") && ptr.Deref(a.pod().Spec.Affinity, corev1.Affinity{}).PodAffinity != nil:
+		return keptOffBy(a, placement.Affinity)
+	case strings.Contains(said, "free ports"):
+		return keptOffBy(a, placement.HostPort)
+	case strings.Contains(said, "topology spread"):
+		return keptOffBy(a, placement.Spread)
+	}
+	return nil
+}
+
+// keptOffBy is for a pod that other pods keep off every node that has room.
+func keptOffBy(a *app, by placement.Filter) *Root {
+	affinity, name := ptr.Deref(a.pod().Spec.Affinity, corev1.Affinity{}), a.object().phrase()
+	r := &Root{On: a.object(), Certainty: Likely}
+	switch by {
+	case placement.AntiAffinity:
 		r.Cause, r.Field = AntiAffinityUnsatisfiable, a.field("affinity.podAntiAffinity")
 		r.Message = "every node that has room for " + name + " has a pod that it must keep away from"
 		if affinity.PodAntiAffinity != nil {
 			r.Message += ", by its required podAntiAffinity to " + describePodTerms(affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution)
 		}
 		r.Fix = "make the anti-affinity preferred, run fewer replicas, or add a node; if a rollout is waiting for room, set maxSurge to 0 and maxUnavailable to 1"
-	case strings.Contains(said, "pod affinity") && affinity.PodAffinity != nil:
+	case placement.Affinity:
 		terms := affinity.PodAffinity.RequiredDuringSchedulingIgnoredDuringExecution
 		r.Cause, r.Field = AffinityUnsatisfiable, a.field("affinity.podAffinity")
 		r.Message = fmt.Sprintf("%s has a required podAffinity to %s, and no node that has room has such a pod", name, describePodTerms(terms))
@@ -145,9 +169,9 @@ func neighbours(a *app, said string) *Root {
 			selector, _ := metav1.LabelSelectorAsSelector(term.LabelSelector)
 			return firstRoot(filter(a.space.selected(cmp.Or(selector, labels.Nothing())), (*app).failing), blame).with(r.Message)
 		}), r)
-	case strings.Contains(said, "free ports"):
+	case placement.HostPort:
 		return hostPortTaken(a)
-	case strings.Contains(said, "topology spread"):
+	case placement.Spread:
 		r.Cause, r.Field = SpreadUnsatisfiable, a.field("topologySpreadConstraints")
 		var keys []string
 		for _, c := range a.pod().Spec.TopologySpreadConstraints {

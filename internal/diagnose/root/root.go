@@ -8,6 +8,8 @@
 //
 // Each detector has a file, and a row in detectors.go. It returns a root, follows a dependency with blame, or returns
 // nil. rank.go merges and orders what they find.
+//
+// restart*.go ask the same of pods that do not exist yet: those that would replace the running ones.
 package root
 
 import (
@@ -35,6 +37,7 @@ const (
 	AntiAffinityUnsatisfiable Cause = "AntiAffinityUnsatisfiable"
 	AffinityUnsatisfiable     Cause = "AffinityUnsatisfiable"
 	SpreadUnsatisfiable       Cause = "SpreadUnsatisfiable"
+	NoOtherNode               Cause = "NoOtherNode"
 	NoRoom                    Cause = "NoRoom"
 	ResourceNotOffered        Cause = "ResourceNotOffered"
 	HeldByQueue               Cause = "HeldByQueue"
@@ -100,6 +103,7 @@ const (
 	SidecarBlocksJob Cause = "SidecarBlocksJob"
 	JobFailed        Cause = "JobFailed"
 	PresetBreaksPod  Cause = "PresetBreaksPod"
+	NotReplaced      Cause = "NotReplaced"
 	DrainBlocked     Cause = "DrainBlocked"
 	FinalizerStuck   Cause = "FinalizerStuck"
 	AutoscalerBlind  Cause = "AutoscalerBlind"

@@ -14,6 +14,7 @@ import (
 
 	"github.com/podsteward/podsteward/internal/diagnose"
 	"github.com/podsteward/podsteward/internal/kube/event"
+	"github.com/podsteward/podsteward/internal/kube/placement"
 )
 
 // unscheduled reports whether a scheduler has found no node for the app's pods.
@@ -37,7 +38,7 @@ func scheduling(a *app) *Root {
 		wanted, r = nodesOfVolumes(a, wanted)
 	}
 	if r == nil {
-		open := filter(wanted, func(node *corev1.Node) bool { return len(barriers(a.pod(), node)) == 0 })
+		open := filter(wanted, func(node *corev1.Node) bool { return len(placement.Barriers(a.pod(), node)) == 0 })
 		closed := filter(wanted, func(node *corev1.Node) bool { return !slices.Contains(open, node) })
 		if len(open) == 0 {
 			r = closedNodes(a, closed)
@@ -66,7 +67,7 @@ func nodeProvisioner(a *app) *Root {
 func workers(pod *corev1.Pod, nodes []*corev1.Node) []*corev1.Node {
 	asks := fmt.Sprint(pod.Spec.NodeSelector, nodeTerms(pod))
 	kept := filter(nodes, func(node *corev1.Node) bool {
-		return !isControlPlane(node) || len(barriers(pod, node)) == 0 || mentions(asks, node.Name) || containsAny(asks, "control-plane", "master")
+		return !isControlPlane(node) || len(placement.Barriers(pod, node)) == 0 || mentions(asks, node.Name) || containsAny(asks, "control-plane", "master")
 	})
 	if len(kept) == 0 {
 		return nodes

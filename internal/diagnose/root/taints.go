@@ -6,28 +6,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
-	schedulinghelper "k8s.io/component-helpers/scheduling/corev1"
 
+	"github.com/podsteward/podsteward/internal/kube/placement"
 	"github.com/podsteward/podsteward/internal/kube/text"
 )
 
 const uninitializedTaint = "node.cloudprovider.kubernetes.io/uninitialized"
 
-// barriers returns the taints that keep a pod off a node. A cordon counts as one, even before its taint is set.
-func barriers(pod *corev1.Pod, node *corev1.Node) []corev1.Taint {
-	taints := slices.Clone(node.Spec.Taints)
-	if node.Spec.Unschedulable {
-		taints = append(taints, corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule})
-	}
-	return filter(taints, func(taint corev1.Taint) bool {
-		return taint.Effect != corev1.TaintEffectPreferNoSchedule && !schedulinghelper.TolerationsTolerateTaint(logr.Discard(), pod.Spec.Tolerations, &taint, true)
-	})
-}
-
 func onlyCordoned(pod *corev1.Pod, node *corev1.Node) bool {
-	return !slices.ContainsFunc(barriers(pod, node), func(taint corev1.Taint) bool { return taint.Key != corev1.TaintNodeUnschedulable })
+	return !slices.ContainsFunc(placement.Barriers(pod, node), func(taint corev1.Taint) bool { return taint.Key != corev1.TaintNodeUnschedulable })
 }
 
 // closedNodes is for a pod whose nodes all keep it off.
@@ -40,7 +28,7 @@ func closedNodes(a *app, nodes []*corev1.Node) *Root {
 	}
 	var taints []string
 	for _, node := range nodes {
-		for _, taint := range barriers(a.pod(), node) {
+		for _, taint := range placement.Barriers(a.pod(), node) {
 			taints = append(taints, taint.ToString())
 		}
 	}
@@ -68,7 +56,7 @@ func cordon(nodes []*corev1.Node, why string) *Root {
 // brokenNode is for the taints that a controller sets and takes off again. Tolerating those only moves the failure.
 func brokenNode(a *app, nodes []*corev1.Node) *Root {
 	return firstRoot(nodes, func(node *corev1.Node) *Root {
-		taints := barriers(a.pod(), node)
+		taints := placement.Barriers(a.pod(), node)
 		// A node that is kept for others would not take the pod if it were well.
 		if slices.ContainsFunc(taints, func(taint corev1.Taint) bool { return !isPassing(taint) }) {
 			return nil

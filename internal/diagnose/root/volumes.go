@@ -93,7 +93,7 @@ func nodesOfVolumes(a *app, nodes []*corev1.Node) ([]*corev1.Node, *Root) {
 		terms, keys := describeTerms(volume.Spec.NodeAffinity.Required.NodeSelectorTerms)
 		everyNode := all[corev1.Node](a.w, "")
 		r := &Root{
-			Cause: VolumeUnreachable, On: core("PersistentVolumeClaim", a.namespace, name), Certainty: Likely, Evidence: labelsOnNodes(everyNode, keys),
+			Cause: VolumeUnreachable, On: core("PersistentVolumeClaim", a.namespace, name), Certainty: Likely, Evidence: labelsOnNodes(everyNode, keys), part: name,
 			Message: fmt.Sprintf("volume %s of claim %s can be used only where %s, and no such node exists", volume.Name, name, terms),
 			Fix:     "bring back such a node; or, only if the data can be rebuilt or restored, delete the claim and the pod so that a new volume is made",
 		}

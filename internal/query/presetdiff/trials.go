@@ -3,19 +3,17 @@ package presetdiff
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
-	"net/http"
 	"regexp"
 	"slices"
 	"sync"
 
-	authorizationv1 "k8s.io/api/authorization/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/podsteward/podsteward/internal/cluster/dryrun"
 	"github.com/podsteward/podsteward/internal/kube/admission"
 	"github.com/podsteward/podsteward/internal/kube/mask"
 	"github.com/podsteward/podsteward/internal/kube/text"
@@ -33,7 +31,7 @@ func (r *run) tryPods(ctx context.Context, groups [][]*subject, asIs bool) error
 	permitted := map[string]func() error{}
 	for _, one := range tried {
 		if permitted[one.Namespace] == nil {
-			permitted[one.Namespace] = sync.OnceValue(func() error { return r.mayCreatePods(ctx, one.Namespace) })
+			permitted[one.Namespace] = sync.OnceValue(func() error { return dryrun.MayCreatePods(ctx, r.Client, one.Namespace) })
 		}
 	}
 	return r.each(ctx, len(tried), "Trying pods", func(ctx context.Context, i int) error {
@@ -89,7 +87,7 @@ func blame(proposed error, today func() error) Admission {
 	switch {
 	case proposed == nil:
 		return Admission{Result: Accepted}
-	case !isRefusal(proposed):
+	case !dryrun.IsRefusal(proposed):
 		return Admission{Result: Unchecked, Reason: "the dry run failed: " + proposed.Error()}
 	case byOurWebhook.MatchString(proposed.Error()):
 		// The live version of a preset may well conflict with the proposed one.
@@ -98,17 +96,11 @@ func blame(proposed error, today func() error) Admission {
 	switch err := today(); {
 	case err == nil:
 		return Admission{Result: Refused, By: ByCluster, Reason: proposed.Error()}
-	case isRefusal(err):
+	case dryrun.IsRefusal(err):
 		return Admission{Result: Unchecked, Reason: refusedEitherWay + proposed.Error()}
 	default:
 		return Admission{Result: Unchecked, Reason: "the dry run of today's pod failed: " + err.Error()}
 	}
-}
-
-// isRefusal tells admission's answer from a fault on the way to it.
-func isRefusal(err error) bool {
-	status, ok := errors.AsType[*apierrors.StatusError](err)
-	return ok && slices.Contains([]int32{http.StatusBadRequest, http.StatusForbidden, http.StatusUnprocessableEntity}, status.ErrStatus.Code)
 }
 
 func (r *run) create(ctx context.Context, pod *corev1.Pod, asIs bool) error {
@@ -124,18 +116,4 @@ func (r *run) create(ctx context.Context, pod *corev1.Pod, asIs bool) error {
 		r.warn("the live presets acted on the dry runs too, so what admission says of them is an estimate")
 	}
 	return err
-}
-
-// mayCreatePods spares the audit log two forbidden requests for every workload.
-func (r *run) mayCreatePods(ctx context.Context, namespace string) error {
-	review := &authorizationv1.SelfSubjectAccessReview{Spec: authorizationv1.SelfSubjectAccessReviewSpec{
-		ResourceAttributes: &authorizationv1.ResourceAttributes{Namespace: namespace, Verb: "create", Resource: "pods"},
-	}}
-	if err := r.Client.Create(ctx, review); err != nil {
-		return fmt.Errorf("it is not known whether you may create pods: %w", err)
-	}
-	if !review.Status.Allowed {
-		return errors.New("a dry run takes the right to create pods in its namespace")
-	}
-	return nil
 }

@@ -131,6 +131,19 @@ func TestReloadWaitsForAPausedDeploymentAndLeavesADeploymentsOwnRolloutAlone(t *
 	require.Empty(t, ns.Events(t, "Deployment/deployed", "RepairRolledOut"))
 }
 
+func TestReloadKeepsAPodThatNoNodeWouldTakeAgain(t *testing.T) {
+	t.Parallel()
+	ns := cluster.NewNamespace(t)
+	ns.Apply(settings(`k: one`))
+	ns.Apply(reloaded("StatefulSet", "db", reloads, kOfSettings))
+	awaitK(t, ns, "db", "one")
+	awaitReload(t, ns, "statefulset-db", v1.ConditionUpToDate, v1.ReasonPodsCurrent)
+	ns.Preset("p", "selector: {}, nodeSelector: {pool: gone}")
+	ns.Apply(settings(`k: two`))
+	require.Contains(t, awaitReload(t, ns, "statefulset-db", v1.ConditionUpToDate, v1.ReasonRestartRefused), "NodeSelectorUnmatched")
+	awaitK(t, ns, "db", "one")
+}
+
 func TestReloadHaltsAtTheFirstCasualtyOfAChangeMadeWhileTheOperatorWasDown(t *testing.T) {
 	ns := cluster.NewNamespace(t)
 	ns.Apply(settings(`k: one`))

@@ -4,17 +4,14 @@ import (
 	"context"
 	"errors"
 
-	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/podsteward/podsteward/internal/cluster/dryrun"
 	"github.com/podsteward/podsteward/internal/cluster/owners"
 	"github.com/podsteward/podsteward/internal/cluster/workloads"
 	"github.com/podsteward/podsteward/internal/kube/owner"
-	kubepod "github.com/podsteward/podsteward/internal/kube/pod"
 	"github.com/podsteward/podsteward/internal/preset"
 	"github.com/podsteward/podsteward/internal/preset/repair"
-	"github.com/podsteward/podsteward/internal/reload"
 )
 
 // prove goes through every check again, from nothing but the pod's name. It returns the action, with the pod as the
@@ -59,29 +56,12 @@ func (p *pass) prove(ctx context.Context, w *repair.Workload, planned repair.Dec
 		}
 	}
 	if d.Candidate.Reload != nil {
-		if d = p.proveContent(ctx, d, replacement); !d.IsAction() {
+		if d = p.rehearse(ctx, d, pod, object); d.IsAction() {
+			d = p.proveContent(ctx, d, replacement)
+		}
+		if !d.IsAction() {
 			return d
 		}
 	}
 	return repair.Confirm(w, planned, d, controller, replacement)
-}
-
-// proveContent reads the sources of a reload again, and all that the replacement cannot start without.
-func (p *pass) proveContent(ctx context.Context, d repair.Decision, replacement *corev1.Pod) repair.Decision {
-	uses, needs, now := kubepod.Uses(&replacement.Spec), reload.Needs{}, reload.Summaries{}
-	for source := range d.Candidate.Reload.Versions {
-		needs[source] = nil
-	}
-	needs.AddRequired(uses)
-	for source, keys := range needs {
-		var err error
-		// These digests go nowhere, and need no key.
-		if now[source], err = p.Contents.Summarize(ctx, nil, replacement.Namespace, source, keys); err != nil {
-			return d.Refuse(repair.Why{Cause: repair.RequestFailed, Err: err})
-		}
-	}
-	if !p.Restarts.IsDue(replacement.Namespace, d.Candidate.Reload) {
-		return repair.Decision{Kind: repair.Stale}
-	}
-	return repair.CheckContent(d, uses, now)
 }

@@ -38,12 +38,13 @@ func (a *app) references() []reference {
 // A projection is a ConfigMap or Secret in a volume.
 type projection struct {
 	Object
-	items []corev1.KeyToPath
+	items    []corev1.KeyToPath
+	optional bool
 }
 
 func projectionsOf(namespace string, v corev1.Volume) (found []projection) {
 	for _, p := range kubepod.Projections(v) {
-		found = append(found, projection{core(p.Kind, namespace, p.Name), p.Items})
+		found = append(found, projection{core(p.Kind, namespace, p.Name), p.Items, p.Optional})
 	}
 	return found
 }
@@ -135,7 +136,7 @@ func missingSubPath(a *app) *Root {
 	c := a.container()
 	return firstRoot(c.VolumeMounts, func(mount corev1.VolumeMount) *Root {
 		projected := projectionsOf(a.namespace, a.volume(mount.Name))
-		if mount.SubPath == "" || len(projected) != 1 || len(projected[0].items) > 0 || ptr.Deref(projected[0].optional, false) {
+		if mount.SubPath == "" || len(projected) != 1 || len(projected[0].items) > 0 || projected[0].optional {
 			return nil
 		}
 		keys, presence := a.w.keysOf(projected[0].Object)

@@ -3,6 +3,7 @@ package repair
 import (
 	"slices"
 
+	"github.com/podsteward/podsteward/internal/diagnose/root"
 	kubepod "github.com/podsteward/podsteward/internal/kube/pod"
 	"github.com/podsteward/podsteward/internal/preset"
 	"github.com/podsteward/podsteward/internal/reload"
@@ -29,6 +30,18 @@ func CheckContent(d Decision, uses []kubepod.Use, now reload.Summaries) Decision
 	}
 	if missing := now.Missing(uses); missing != nil {
 		return d.Refuse(Why{Cause: ContentMissing, Objects: []string{missing.String()}})
+	}
+	return d
+}
+
+// CheckForecast takes the roots that would appear if a pod were replaced. It names only the cause, since a root may be
+// about nodes, which the reader of an Event need not be allowed to see.
+func CheckForecast(d Decision, roots []*root.Root) Decision {
+	for _, r := range roots {
+		// A member whose claim has gone would come back, with an empty volume.
+		if r.Certainty != root.Possible || r.Cause == root.ClaimMissing {
+			return d.Refuse(Why{Cause: WouldNotReturn, Objects: []string{string(r.Cause)}})
+		}
 	}
 	return d
 }

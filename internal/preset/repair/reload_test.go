@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/podsteward/podsteward/internal/diagnose/root"
 	kubepod "github.com/podsteward/podsteward/internal/kube/pod"
 	"github.com/podsteward/podsteward/internal/kube/workload"
 	"github.com/podsteward/podsteward/internal/reload"
@@ -69,4 +70,13 @@ func TestAReloadIsProvedAgainstTheContentAsItIsNow(t *testing.T) {
 	require.Equal(t, reload.Obstacle{
 		Refused: true, Message: "Repair does not restart pod web-0: its replacement could not start without the key gone of ConfigMap settings, which does not exist",
 	}, check("7", "gone").Obstacle())
+}
+
+func TestAReloadDoesNotGiveUpAPodThatWouldNotComeBack(t *testing.T) {
+	after := func(cause root.Cause, certainty root.Certainty) Kind {
+		return CheckForecast(Decision{Kind: RollOut}, []*root.Root{{Cause: cause, Certainty: certainty}}).Kind
+	}
+	require.Equal(t, Never, after(root.NodeSelectorUnmatched, root.Likely))
+	require.Equal(t, Never, after(root.ClaimMissing, root.Possible))
+	require.Equal(t, RollOut, after(root.NoRoom, root.Possible))
 }

@@ -65,6 +65,7 @@ const (
 	WouldConflict      Cause = "in its replacement, {conflict}"
 	NotInjected        Cause = "a dry run of its replacement did not get {preset} either; is the webhook working?"
 	ContentMissing     Cause = "its replacement could not start without {objects}, which does not exist"
+	WouldNotReturn     Cause = "its replacement would be stopped by {objects}; podsteward why --if-restarted says more"
 	DisruptionBudget   Cause = "a PodDisruptionBudget does not allow its eviction now"
 	PodUnreadable      Cause = "it could not be fetched: {error}"
 	PresetUnreadable   Cause = "the preset could not be fetched: {error}"

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -94,12 +95,13 @@ func (w *Workload) decide(contents Summaries, broken map[kubepod.Source]*Workloa
 	}
 	behind := w.behind()
 	changed := text.Some(describe(behind), 3)
-	has := "Pods started before " + changed + " changed. "
+	// What stands in the way comes first, because podsteward status shows only the start of a message.
+	has, kept := "Pods started before "+changed+" changed. ", ". Pods that started before "+changed+" changed are not restarted."
 	if at := slices.IndexFunc(behind, func(s v1.ReloadSource) bool { return broken[partOf(s).Source] != nil }); at >= 0 {
-		return v1.ReasonReloadHalted, has + "They are not restarted, because " + broken[partOf(behind[at]).Source].Status.Root.Message + "."
+		return v1.ReasonReloadHalted, broken[partOf(behind[at]).Source].Status.Root.Message + kept
 	}
 	if w.Request.Err != nil {
-		return v1.ReasonRestartRefused, has + "They are not restarted until the annotations are corrected."
+		return v1.ReasonRestartRefused, "The annotations have a mistake" + kept
 	}
 	quietAt := slices.MinFunc([]time.Time{lastChange(w.changed()).Add(quiet), w.Status.StaleSince.Add(maxBurst)}, time.Time.Compare)
 	if at := slices.MaxFunc([]time.Time{quietAt, w.Status.StaleSince.Add(w.Request.pause)}, time.Time.Compare); at.After(timer.Now) {
@@ -107,7 +109,7 @@ func (w *Workload) decide(contents Summaries, broken map[kubepod.Source]*Workloa
 		return v1.ReasonContentChanging, has + "The restart waits for further changes."
 	}
 	if missing := contents.Missing(w.Uses); missing != nil {
-		return v1.ReasonRestartRefused, has + "They are not restarted, because a new pod could not start without " + missing.String() + ", which does not exist."
+		return v1.ReasonRestartRefused, "A new pod could not start without " + missing.String() + ", which does not exist" + kept
 	}
 	opens, closes := w.Request.window.next(timer.Now)
 	if timer.RequeueAt(opens); opens.After(timer.Now) {
@@ -121,7 +123,7 @@ func (w *Workload) decide(contents Summaries, broken map[kubepod.Source]*Workloa
 		}
 	}
 	if w.Obstacle.Refused {
-		return v1.ReasonRestartRefused, has + w.Obstacle.Message
+		return v1.ReasonRestartRefused, strings.TrimSuffix(w.Obstacle.Message, ".") + kept
 	}
 	return v1.ReasonRestarting, has + cmp.Or(w.Obstacle.Message, "Repair restarts them.")
 }

@@ -160,7 +160,7 @@ func TestTheFirstCasualtyHaltsTheOthersUntilTheContentIsCorrected(t *testing.T) 
 		// A crash loop is ready now and then.
 		casualty.Health = kubepod.Health{Ready: true}
 		w.after(10 * time.Second)
-		second.is(v1.ReasonReloadHalted, "because Deployment/app-0 was well until")
+		second.is(v1.ReasonReloadHalted, "Deployment/app-0 was well until")
 		casualty.Health = kubepod.Health{Error: crashLoop}
 	}
 	w.write("ConfigMap a", "k=good")

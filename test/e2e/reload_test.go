@@ -69,7 +69,7 @@ func TestReloadRestartsOnceForABurstAndReportsAKeyThatHasGone(t *testing.T) {
 	ns.Apply(settings(`unused: b`))
 	require.Contains(t, awaitReload(t, ns, "deployment-web", v1.ConditionUpToDate, v1.ReasonRestartRefused), "without the key k of ConfigMap settings")
 	status, _ := cluster.Try(kube.Podsteward, "status", "--namespace", ns.Name)
-	require.Contains(t, status, "RestartRefused (1 pod)")
+	require.Contains(t, status, "Deployment/web: RestartRefused: A new pod could not start without the key k of ConfigMap settings")
 	ns.Apply(settings(`k: one, unused: c`))
 	awaitReload(t, ns, "deployment-web", v1.ConditionUpToDate, v1.ReasonPodsCurrent)
 

@@ -14,8 +14,9 @@ const (
 // The conditions of a Reload, and their reasons.
 const (
 	// ConditionWatching is true if no change that the workload asks to be restarted for would go unseen.
-	ConditionWatching = "Watching"
-	ReasonUnreadable  = "Unreadable"
+	ConditionWatching   = "Watching"
+	ReasonUnreadable    = "Unreadable"
+	ReasonSourceMissing = "SourceMissing"
 
 	// ConditionUpToDate is true if all pods have started with the content as it is now, and it has not broken them.
 	ConditionUpToDate       = "UpToDate"

@@ -87,3 +87,12 @@ data:
     if ready == nil then return {status = "Progressing", message = "Waiting for podsteward"} end
     local health = {True = "Healthy", False = "Degraded", Unknown = "Progressing"}
     return {status = health[ready.status], message = ready.message}
+
+  resource.customizations.health.podsteward.io_Reload: |
+    local conditions = {}
+    for _, c in ipairs((obj.status or {}).conditions or {}) do conditions[c.type] = c end
+    local watching, upToDate = conditions.Watching or {}, conditions.UpToDate
+    if upToDate == nil then return {status = "Progressing", message = "Waiting for podsteward"} end
+    if watching.status == "False" then return {status = "Degraded", message = watching.message} end
+    local health = {PodsCurrent = "Healthy", OutsideWindow = "Healthy", ContentChanging = "Progressing", Restarting = "Progressing"}
+    return {status = health[upToDate.reason] or "Degraded", message = upToDate.message}

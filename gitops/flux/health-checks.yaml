@@ -53,3 +53,10 @@ spec:
       kind: PodRetention
       failed: status.?conditions.orValue([]).exists(c, c.type == 'Ready' && c.status == 'False')
       current: status.?conditions.orValue([]).exists(c, c.type == 'Ready' && c.status == 'True')
+
+    # A window may be days away.
+    - apiVersion: podsteward.io/v1
+      kind: Reload
+      failed: >-
+        status.?conditions.orValue([]).exists(c, c.status == 'False' && !(c.reason in ['OutsideWindow', 'ContentChanging', 'Restarting']))
+      current: status.?conditions.orValue([]).exists(c, c.reason in ['PodsCurrent', 'OutsideWindow'])

@@ -70,7 +70,7 @@ func forecastInBrief(answer restart.Answer) string {
 	pods := text.Count(answer.Pods, "pod")
 	switch {
 	case answer.Pods == 0:
-		return "No running pod would be replaced."
+		return "No running pod would be replaced. podsteward why finds the workloads that lack their pods already."
 	case len(parts) > 0:
 		return "Of " + pods + ", " + strings.Join(parts, ", ") + "."
 	case len(answer.Warnings) > 0:

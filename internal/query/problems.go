@@ -127,7 +127,8 @@ func (o *Overview) Problems() []Problem {
 
 // reloadSeverities lacks the reasons that may pass by themselves.
 var reloadSeverities = map[string]Severity{
-	v1.ReasonContentBreaksPods: Critical, v1.ReasonReloadHalted: Degraded, v1.ReasonRestartRefused: Degraded, v1.ReasonInvalid: Degraded, v1.ReasonUnreadable: Degraded,
+	v1.ReasonContentBreaksPods: Critical, v1.ReasonReloadHalted: Degraded, v1.ReasonRestartRefused: Degraded,
+	v1.ReasonInvalid: Degraded, v1.ReasonUnreadable: Degraded, v1.ReasonSourceMissing: Degraded,
 }
 
 func problemsOf(r *v1.Reload) (problems []Problem) {

@@ -79,6 +79,9 @@ func (w *Workload) watching() metav1.Condition {
 		c.Reason, c.Message = v1.ReasonUnreadable, fmt.Sprintf(
 			"podsteward may not read %s, so a change there restarts nothing. It reads Secrets only in the namespaces in its chart's reload.secretNamespaces.",
 			text.Some(slices.Compact(w.unread), 3))
+	case len(w.unfound) > 0:
+		c.Reason, c.Message = v1.ReasonSourceMissing, fmt.Sprintf(
+			"%s lists %s, which does not exist and which no pod refers to. Is the name right?", v1.ReloadAnnotation, text.Some(w.unfound, 3))
 	default:
 		c.Status, c.Reason, c.Message = metav1.ConditionTrue, v1.ReasonActive, "It is restarted when the content in status.sources changes."
 	}
@@ -88,9 +91,11 @@ func (w *Workload) watching() metav1.Condition {
 // decide sets the Restart if one is due, and returns the reason and the message of UpToDate.
 func (w *Workload) decide(contents Summaries, broken map[kubepod.Source]*Workload, timer *requeue.Timer) (reason, message string) {
 	if r := w.Status.Root; r != nil {
-		return v1.ReasonContentBreaksPods, r.Message + ". Nothing more is restarted for that change until the content is corrected."
+		return v1.ReasonContentBreaksPods, r.Message + ". Nothing more is restarted for that change. To go on, " + r.Fix + "."
 	}
-	if len(w.stale) == 0 {
+	if watching := w.watching(); len(w.stale) == 0 && watching.Status == metav1.ConditionFalse {
+		return v1.ReasonPodsCurrent, "No pod is known to have stale content, but " + watching.Message
+	} else if len(w.stale) == 0 {
 		return v1.ReasonPodsCurrent, "No pod has stale content."
 	}
 	behind := w.behind()

@@ -153,7 +153,7 @@ func TestTheFirstCasualtyHaltsTheOthersUntilTheContentIsCorrected(t *testing.T) 
 		first.is(v1.ReasonRestarting, "")
 		casualty := first.addPod(0, crashLoop)
 		w.after(time.Second)
-		first.is(v1.ReasonContentBreaksPods, "Deployment/app-0 was well until the key k of ConfigMap a changed, and its new pod pod crashes")
+		first.is(v1.ReasonContentBreaksPods, "Deployment/app-0 was well until the key k of ConfigMap a changed, and its new pod pod crashed")
 		require.Equal(t, "ConfigMap/a data.k Likely", first.Status.Root.Object+" "+first.Status.Root.Field+" "+first.Status.Root.Certainty)
 		unrelated.is(v1.ReasonRestarting, "")
 
@@ -167,6 +167,36 @@ func TestTheFirstCasualtyHaltsTheOthersUntilTheContentIsCorrected(t *testing.T) 
 	w.after(quiet)
 	require.Len(t, first.Restart.Pods, 3)
 	second.is(v1.ReasonRestarting, "")
+}
+
+func TestAHaltEndsWhenTheRolloutThatCameWithTheChangeIsUndone(t *testing.T) {
+	w := newWorld(t)
+	deployed, other := w.add(optedIn, usesAll), w.add(optedIn, usesAll)
+	w.write("ConfigMap a", "k=2")
+	deployed.addPod(0, crashLoop)
+	w.after(quiet)
+	deployed.is(v1.ReasonContentBreaksPods, "a new template may be at fault")
+	other.is(v1.ReasonReloadHalted, "")
+
+	deployed.Pods = deployed.Pods[:1]
+	w.after(time.Second)
+	other.is(v1.ReasonRestarting, "")
+
+	// If a reload's own pod fails, nothing but the content can be at fault.
+	deployed.addPod(0, crashLoop)
+	w.after(time.Second)
+	deployed.Pods = deployed.Pods[:1]
+	w.after(time.Hour)
+	other.is(v1.ReasonReloadHalted, "")
+}
+
+func TestAnnotationsThatCanHaveNoEffectAreNamed(t *testing.T) {
+	a := newWorld(t).add(`podsteward.io/reload: configmap/typo`, usesAll)
+	require.Equal(t, v1.ReasonSourceMissing, a.watching().Reason)
+	a.is(v1.ReasonPodsCurrent, "but podsteward.io/reload lists ConfigMap typo, which does not exist")
+
+	require.ErrorContains(t, Parse(nil, map[string]string{v1.ReloadAnnotation: "true"}, false).Err, "is on its pod template")
+	require.Nil(t, Parse(nil, map[string]string{v1.ReloadAnnotation: "false"}, false))
 }
 
 func TestWhatHaltsAReload(t *testing.T) {

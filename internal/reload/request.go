@@ -40,11 +40,14 @@ func IsAnnotation(key string) bool {
 func Parse(workload, pod map[string]string, asReloader bool) *Request {
 	r := &Request{}
 	switch value, has := workload[v1.ReloadAnnotation]; {
-	case has && strings.EqualFold(strings.TrimSpace(value), "false"), !has && !asReloader:
+	case has && optsOut(value):
 		return nil
 	case has:
 		r.Err = r.parseList(value)
-	case !r.parseReloader(workload, pod):
+	case asReloader && r.parseReloader(workload, pod):
+	case pod[v1.ReloadAnnotation] != "" && !optsOut(pod[v1.ReloadAnnotation]):
+		r.Err = fmt.Errorf("%s is on its pod template, and belongs in its own metadata.annotations", v1.ReloadAnnotation)
+	default:
 		return nil
 	}
 	if text, has := workload[v1.ReloadWindowAnnotation]; has {
@@ -55,6 +58,8 @@ func Parse(workload, pod map[string]string, asReloader bool) *Request {
 	}
 	return r
 }
+
+func optsOut(value string) bool { return strings.EqualFold(strings.TrimSpace(value), "false") }
 
 var kinds = map[string]string{"configmap": kubepod.ConfigMap, "configmaps": kubepod.ConfigMap, "cm": kubepod.ConfigMap, "secret": kubepod.Secret, "secrets": kubepod.Secret}
 

@@ -20,6 +20,8 @@ const (
 	// A pod may be unready for twice as long as its predecessors were and for startupSlack more, up to maxStartup.
 	startupSlack = 15 * time.Second
 	maxStartup   = 5 * time.Minute
+
+	possible = "Possible"
 )
 
 // beginTrial notes how the workload fares before a change. The casualties of the change before do not count against it.
@@ -54,7 +56,9 @@ func (w *Workload) judgeTrial(timer *requeue.Timer) {
 			timer.RequeueAt(at)
 		}
 	}
-	if len(changed) == 0 || (proven && len(tried) > 0) {
+	// Somebody's rollout that brought the failing pods has been taken back, so the content has yet to be tried by itself.
+	undone := w.Status.Root != nil && w.Status.Root.Certainty == possible && len(tried) == 0 && len(w.stale) > 0
+	if len(changed) == 0 || undone || (proven && len(tried) > 0) {
 		w.Status.Root = nil
 	}
 	// Repair starts the first pod a little later, and before that there is none to judge.
@@ -72,13 +76,13 @@ func (w *Workload) faultOf(pod *kubepod.Pod, timer *requeue.Timer) string {
 	switch health := pod.Health; {
 	case w.Status.StartupSeconds == 0, health.Ready, health.Error == "ErrImagePull", health.Error == "ImagePullBackOff":
 	case health.Error == "Error", health.Error == "CrashLoopBackOff":
-		return "crashes"
+		return "crashed"
 	case health.Error != "":
-		return "cannot start (" + health.Error + ")"
+		return "could not start (" + health.Error + ")"
 	case pod.Phase == corev1.PodRunning && !health.UnreadySince.IsZero():
 		patience := min(2*time.Duration(w.Status.StartupSeconds)*time.Second+startupSlack, maxStartup)
 		if timer.RequeueAt(health.UnreadySince.Add(patience)); timer.Now.Sub(health.UnreadySince) >= patience {
-			return "is not ready after " + text.Duration(patience)
+			return "was not ready after " + text.Duration(patience)
 		}
 	}
 	return ""
@@ -97,7 +101,9 @@ func (w *Workload) rootOf(changed []v1.ReloadSource, pod *kubepod.Pod, fault str
 	}
 	// Anybody else's rollout may have brought a new image too.
 	if !strings.Contains(pod.Annotations[v1.RolloutAnnotation], w.revision()) {
-		r.Certainty = "Possible"
+		r.Certainty = possible
+		r.Message = text.Message(r.Message + ". That pod is not of a reload, so a new template may be at fault instead")
+		r.Fix = "if the template has changed too, roll it back, and the content is then tried by itself; otherwise correct the content, or put the earlier one back"
 	}
 	return r
 }

@@ -25,9 +25,9 @@ type Workload struct {
 	Restart *Restart
 
 	parts []Part
-	// unread has the sources that it asks for, and that may not be read.
-	unread []string
-	stale  []*kubepod.Pod
+	// Of the sources that it asks for, unread may not be read, and unfound neither exist nor are referred to.
+	unread, unfound []string
+	stale           []*kubepod.Pod
 }
 
 // Obstacle is repair's last word on a restart.
@@ -67,7 +67,12 @@ func (w *Workload) track(contents Summaries, hasher string, timer *requeue.Timer
 	w.Status.Sources = nil
 	for _, p := range w.parts {
 		s, known := stored[p]
-		switch content := contents[p.Source]; {
+		content := contents[p.Source]
+		unfound := content != nil && !content.exists && !slices.ContainsFunc(w.Uses, func(use kubepod.Use) bool { return use.Source == p.Source })
+		if unfound && len(w.Pods) > 0 && slices.Contains(w.Request.listed, p.Source) {
+			w.unfound = append(w.unfound, p.Source.String())
+		}
+		switch {
 		case content == nil:
 			w.unread = append(w.unread, p.Source.String())
 			// Its digest could never be compared again.
@@ -80,7 +85,7 @@ func (w *Workload) track(contents Summaries, hasher string, timer *requeue.Timer
 			s = v1.ReloadSource{Kind: p.Kind, Name: p.Name, Entry: p.Key, Digest: content.digests[p.Key]}
 		case w.Status.Hasher != hasher:
 			rehash(&s, content.digests[p.Key])
-		case !content.exists && !slices.ContainsFunc(w.Uses, func(use kubepod.Use) bool { return use.Source == p.Source }):
+		case unfound:
 			// The pods do not say whether they can do without it.
 		case s.Digest != content.digests[p.Key]:
 			change(&s, content.digests[p.Key], w.Pods, timer.Now)

@@ -14,23 +14,27 @@ import (
 
 // Restarts takes those that are due from the reload controller to repair, and what stands in their way back.
 type Restarts struct {
-	mu        sync.Mutex
-	due       map[string][]*reload.Restart
-	obstacles map[types.UID]reload.Obstacle
-	changed   func()
+	mu         sync.Mutex
+	due        map[string][]*reload.Restart
+	casualties map[string][]types.UID
+	obstacles  map[types.UID]reload.Obstacle
+	changed    func()
 }
 
 // NewRestarts returns one with none due.
 func NewRestarts() *Restarts {
-	return &Restarts{due: map[string][]*reload.Restart{}, obstacles: map[types.UID]reload.Obstacle{}, changed: func() {}}
+	return &Restarts{due: map[string][]*reload.Restart{}, casualties: map[string][]types.UID{}, obstacles: map[types.UID]reload.Obstacle{}, changed: func() {}}
 }
 
-// Set replaces those of a namespace.
-func (r *Restarts) Set(namespace string, due []*reload.Restart) {
+// Set replaces those of a namespace, and the workloads at which reloads have halted there.
+func (r *Restarts) Set(namespace string, due []*reload.Restart, casualties []types.UID) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if len(due)+len(r.due[namespace]) == 0 {
+	if len(due)+len(r.due[namespace]) == 0 && slices.Equal(casualties, r.casualties[namespace]) {
 		return
+	}
+	if r.casualties[namespace] = casualties; len(casualties) == 0 {
+		delete(r.casualties, namespace)
 	}
 	for _, was := range r.due[namespace] {
 		if !slices.ContainsFunc(due, func(is *reload.Restart) bool { return is.Reload == was.Reload }) {
@@ -48,6 +52,13 @@ func (r *Restarts) All() []*reload.Restart {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return slices.Concat(slices.Collect(maps.Values(r.due))...)
+}
+
+// Casualties returns the workloads at which reloads have halted.
+func (r *Restarts) Casualties() []types.UID {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Concat(slices.Collect(maps.Values(r.casualties))...)
 }
 
 // IsDue reports whether a restart has not been called off or overtaken.

@@ -99,6 +99,13 @@ var states = map[string]map[string]state{
 		"invalid":     {status: at(2, "Degraded Unknown Invalid"), plain: current, checked: failed, message: "Degraded"},
 		"edited":      {status: at(1, "Degraded True ImageNotFound"), plain: inProgress, checked: inProgress},
 	},
+	"Reload": {
+		"current":    {status: at(2, "Watching True Active", "UpToDate True PodsCurrent"), plain: current, checked: current},
+		"delayed":    {status: at(2, "Watching True Active", "UpToDate False OutsideWindow"), plain: current, checked: current},
+		"restarting": {status: at(2, "Watching True Active", "UpToDate False Restarting"), plain: current, checked: inProgress},
+		"halted":     {status: at(2, "Watching True Active", "UpToDate False ReloadHalted"), plain: current, checked: failed, message: "UpToDate"},
+		"unreadable": {status: at(2, "Watching False Unreadable", "UpToDate True PodsCurrent"), plain: current, checked: failed, message: "Watching"},
+	},
 	"PodRetention": {
 		"active":  {status: at(2, "Ready True Active"), plain: current, checked: current},
 		"invalid": {status: at(2, "Ready False Invalid"), plain: inProgress, checked: failed, message: "Ready"},

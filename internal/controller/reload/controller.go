@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/clock"
@@ -68,7 +69,7 @@ func (c *Controller) Register(manager ctrl.Manager) error {
 	b := ctrl.NewControllerManagedBy(manager).Named("reload").WithOptions(controller.Options{MaxConcurrentReconciles: 4}).
 		Watches(&v1.Reload{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, o client.Object) []ctrl.Request { return []ctrl.Request{in(o.GetNamespace())} })).
 		WatchesRawSource(c.Pods.Source(func(pod *kubepod.Pod, queue state.Queue) {
-			if c.memoryOf(pod.Namespace) != nil || (c.AsReloader && optsIn(pod.Annotations)) {
+			if c.memoryOf(pod.Namespace) != nil || pod.Annotations[v1.ReloadAnnotation] != "" || (c.AsReloader && optsIn(pod.Annotations)) {
 				queue.AddAfter(in(pod.Namespace), state.Debounce)
 			}
 		})).
@@ -97,13 +98,15 @@ type pass struct {
 	namespace string
 	// known is from the last pass, and learnt for the next.
 	known, learnt *memory
+	// casualties is set only together with the restarts that are due.
+	casualties []types.UID
 }
 
 // Reconcile records what has changed, and only then asks for restarts. After an error it asks for none.
 func (c *Controller) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
 	p := &pass{Controller: c, Timer: requeue.Timer{Now: c.Clock.Now()}, namespace: request.Namespace, known: c.memoryOf(request.Namespace), learnt: newMemory()}
 	due, err := p.run(ctx)
-	c.Restarts.Set(request.Namespace, due)
+	c.Restarts.Set(request.Namespace, due, p.casualties)
 	if errors.Is(err, errLagging) {
 		return ctrl.Result{RequeueAfter: state.Debounce}, nil
 	} else if err != nil {
@@ -152,6 +155,11 @@ func (p *pass) run(ctx context.Context) (due []*reload.Restart, err error) {
 	// The status that could not be written may be the one that halts the others.
 	if len(errs) > 0 {
 		return nil, errors.Join(errs...)
+	}
+	for _, w := range workloads {
+		if w.Status.Root != nil {
+			p.casualties = append(p.casualties, metav1.GetControllerOfNoCopy(w.Reload).UID)
+		}
 	}
 	return due, nil
 }

@@ -21,6 +21,7 @@ const (
 var outcomes = map[string]struct{ eventType, reason, metric string }{
 	v1.ReasonInvalid:           {corev1.EventTypeWarning, reasonIncomplete, "incomplete"},
 	v1.ReasonUnreadable:        {corev1.EventTypeWarning, reasonIncomplete, "incomplete"},
+	v1.ReasonSourceMissing:     {corev1.EventTypeWarning, reasonIncomplete, "incomplete"},
 	v1.ReasonContentChanging:   {corev1.EventTypeNormal, "ContentChanged", "changed"},
 	v1.ReasonOutsideWindow:     {corev1.EventTypeNormal, "ReloadDelayed", "delayed"},
 	v1.ReasonRestartRefused:    {corev1.EventTypeWarning, "ReloadRefused", "refused"},

@@ -98,6 +98,7 @@ func (c *Controller) Reconcile(ctx context.Context, _ ctrl.Request) (ctrl.Result
 	if err != nil {
 		return ctrl.Result{}, fmt.Errorf("nothing is repaired without the ledger: %w", err)
 	}
+	stored.Casualties = c.Restarts.Casualties()
 	p := &pass{
 		Controller: c, Timer: requeue.Timer{Now: c.Clock.Now()}, ledger: stored,
 		pods: map[string]map[types.UID][]*kubepod.Pod{}, ancestors: map[[2]string]owner.Ancestors{},

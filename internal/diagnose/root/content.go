@@ -82,10 +82,13 @@ func byContent(a *app, r *Root) *Root {
 	if record == nil || record.Status.Root == nil || len(reload.StaleIn(&record.Status, a.example().CreationTimestamp)) > 0 {
 		return r
 	}
+	return haltOf(record).with(r.Message).with(r.Evidence...)
+}
+
+func haltOf(record *v1.Reload) *Root {
 	halt := record.Status.Root
 	kind, name, _ := strings.Cut(halt.Object, "/")
 	return &Root{
-		Cause: ContentBreaksPods, On: core(kind, a.namespace, name), Field: halt.Field, Certainty: Certainty(halt.Certainty),
-		Message: halt.Message, Fix: halt.Fix, Evidence: append([]string{r.Message}, r.Evidence...),
+		Cause: ContentBreaksPods, On: core(kind, record.Namespace, name), Field: halt.Field, Certainty: Certainty(halt.Certainty), Message: halt.Message, Fix: halt.Fix,
 	}
 }

@@ -41,7 +41,8 @@ func (w *world) rank(found []*Root) []*Root {
 	for i, r := range roots {
 		// Each of these may take a request.
 		const mostDated = 50
-		if i < mostDated && r.Change == (Change{}) {
+		// The removal of a key leaves no time in the managed fields, so an earlier write would be taken for it.
+		if i < mostDated && r.Change == (Change{}) && (r.Cause != KeyMissing || !strings.HasPrefix(r.Field, "data.")) {
 			r.Change = w.lastChange(r.On)
 		}
 		r.finish(w.Now)

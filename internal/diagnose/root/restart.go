@@ -142,7 +142,7 @@ func (s successor) rehearse() func(replacement.Pod) []*Root {
 		never := s.notReplaced()
 		return func(pod replacement.Pod) []*Root { return []*Root{never, s.budgetInTheWay(pod)} }
 	}
-	shared := slices.Concat(s.refusals(), s.lostReferences(), s.lostPullSecrets(), s.lostClaims())
+	shared := slices.Concat(s.refusals(), s.lostReferences(), s.lostPullSecrets(), s.lostClaims(), s.breakingContent())
 	place := s.placer()
 	return func(pod replacement.Pod) []*Root {
 		return append(slices.Clip(shared), s.overQuota(), place(pod), s.budgetInTheWay(pod))

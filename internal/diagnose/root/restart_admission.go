@@ -188,7 +188,7 @@ func (s successor) overQuota() *Root {
 		if name != "" {
 			return &Root{
 				Cause: QuotaExceeded, Detail: quotaDetail(string(name)), On: core("ResourceQuota", s.namespace, q.Name), Field: "spec.hard." + string(name), Certainty: Likely,
-				Message: fmt.Sprintf("ResourceQuota %s allows %s %s, and a new pod of %s in place of an old one would make it %s", q.Name, new(q.Spec.Hard[name]), name, s.object().phrase(), new(after[name])),
+				Message: fmt.Sprintf("ResourceQuota %s limits %s to %s, and a new pod of %s in place of an old one would make it %s", q.Name, name, new(q.Spec.Hard[name]), s.object().phrase(), new(after[name])),
 				Fix:     fmt.Sprintf("raise %s in the quota, or lower what the namespace's workloads ask for", name),
 			}
 		}

@@ -8,7 +8,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	v1 "github.com/podsteward/podsteward/api/v1"
 	"github.com/podsteward/podsteward/internal/diagnose/replacement"
+	kubepod "github.com/podsteward/podsteward/internal/kube/pod"
 )
 
 // needsOf returns the references of one version of the pod. The kubelet passes over a volume that nothing mounts.
@@ -124,6 +126,28 @@ func (s successor) lostClaims() (roots []*Root) {
 		if claim != nil && claim.Spec.VolumeName != "" {
 			_, presence := get[corev1.PersistentVolume](s.world, "", claim.Spec.VolumeName)
 			s.absent("PersistentVolume", presence)
+		}
+	}
+	return roots
+}
+
+// breakingContent is for a change at which a reload has halted: the running pods are spared it, and new ones are not.
+// What broke one workload may suit another.
+func (s successor) breakingContent() (roots []*Root) {
+	uses := kubepod.Uses(&s.New.Spec)
+	if len(uses) == 0 {
+		return nil
+	}
+	for _, record := range filter(all[v1.Reload](s.world, s.namespace), func(r *v1.Reload) bool { return r.Status.Root != nil }) {
+		r := haltOf(record)
+		if record.Spec.Kind == s.object().Kind && record.Spec.Name == s.object().Name {
+			roots = append(roots, r)
+		} else if slices.ContainsFunc(record.Status.Sources, func(changed v1.ReloadSource) bool {
+			return s.Old.CreationTimestamp.Before(changed.ChangeTime) && slices.ContainsFunc(uses, func(use kubepod.Use) bool {
+				return use.Read && use.Kind == changed.Kind && use.Name == changed.Name && (use.Key == "" || changed.Entry == "" || use.Key == changed.Entry)
+			})
+		}) {
+			roots = append(roots, r.atMost(Possible))
 		}
 	}
 	return roots

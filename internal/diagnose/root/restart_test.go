@@ -94,6 +94,23 @@ const (
 	meshInjector = `webhooks: [{name: inject.mesh.example, rules: [{resources: [pods]}]}]`
 )
 
+func TestRestartFindsContentThatHasHaltedAReload(t *testing.T) {
+	halted := func(casualty, age string) func(*cluster) {
+		return func(c *cluster) {
+			c.web.container(readsSecret)
+			c.add("shop/Secret/api", `data: {token: c2VjcmV0}`)
+			c.add("shop/Reload/r", `{spec: {kind: Deployment, name: `+casualty+`}, status: {sources: [{kind: Secret, name: api, digest: b, changeTime: ago(`+age+`)}],
+				root: {cause: ContentBreaksPods, object: Secret/api, certainty: Likely, message: it broke, fix: put it back}}}`)
+		}
+	}
+	restartCases{
+		"the casualty's last good pod":     {given: halted("web", "1m"), roots: []string{"ContentBreaksPods Secret/api Likely"}, items: []string{"web-0 WouldNotReturn"}},
+		"perhaps another that uses it":     {given: halted("other", "1m"), roots: []string{"ContentBreaksPods Secret/api Possible"}, items: []string{"web-0 Unsure"}},
+		"not one that runs well with it":   {given: halted("other", "2h")},
+		"a pod that fails now is no proof": {given: func(c *cluster) { c.web.unready("HTTP probe failed with statuscode: 503") }, warns: "whether 1 unready pod would get ready"},
+	}.run(t)
+}
+
 func TestRestartFindsWhatHasGone(t *testing.T) {
 	privately := `{image: registry.example/web:1, imagePullPolicy: Always}`
 	restartCases{

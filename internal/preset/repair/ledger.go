@@ -18,6 +18,8 @@ type Ledger struct {
 	// Removals has the times of those in the last minute.
 	Removals  []time.Time          `json:"removals,omitempty"`
 	Workloads map[types.UID]Record `json:"workloads,omitempty"`
+	// Casualties are the workloads at which a reload has halted. Their Reloads store that.
+	Casualties []types.UID `json:"-"`
 }
 
 // Record is the last action on a workload.

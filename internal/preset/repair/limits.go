@@ -52,22 +52,23 @@ func (p *planner) removalLimit() Decision {
 	return Decision{}
 }
 
-// rolloutLimit does the same for a rollout. One that has outlasted the waitLimit no longer holds up other presets. If
-// it broke a workload that was well, it does hold up the presets that it was for: they may break the next one too.
+// rolloutLimit does the same for a rollout. One that has outlasted the waitLimit, or has halted a reload, no longer holds
+// up other work. If it broke a workload that was well, it does hold up the presets that it was for: they may break the
+// next one too.
 func (p *planner) rolloutLimit(c Candidate) Decision {
 	if p.ledger.isFullFor(p.Ref.UID) {
 		return notNow(Why{Cause: LedgerFull, Limit: maxRecords}, time.Time{})
 	}
 	var stuck []string
 	underWay, firstTimeout := 0, requeue.Timer{Now: p.Now}
-	for _, r := range p.ledger.Workloads {
+	for uid, r := range p.ledger.Workloads {
 		timeout := r.Rollout.Started.Add(waitLimit)
 		if !r.Rollout.WasAvailable {
 			timeout = r.Rollout.Started.Add(unwellLimit)
 		}
 		switch {
 		case !r.RollingOut():
-		case timeout.After(p.Now):
+		case timeout.After(p.Now) && !slices.Contains(p.ledger.Casualties, uid):
 			underWay++
 			firstTimeout.RequeueAt(timeout)
 		case r.Rollout.WasAvailable && slices.ContainsFunc(c.Verdicts, func(v preset.Verdict) bool { return r.rolledOutFor(v.Preset) && r.isNear(v.Preset) }):

@@ -12,7 +12,7 @@ import (
 func (d Decision) Message() string {
 	switch d.Kind {
 	case NotNow:
-		if slices.Contains([]Cause{OwnerInterval, Halted, RollingOut, OthersRollout}, d.Why.Cause) {
+		if slices.Contains([]Cause{OwnerInterval, Halted, RollingOut, WhilePaused, WhileInHooks, OthersRollout}, d.Why.Cause) {
 			return ""
 		}
 		return d.Why.String()

@@ -108,7 +108,11 @@ func (p *planner) rollOut(due []Candidate, c Candidate, wanted bool) Decision {
 		return Decision{Kind: ReadProgress}
 	case now.Err != nil:
 		return never(c, Why{Cause: WorkloadUnreadable, Err: now.Err})
-	case len(c.Verdicts) == 0 && (now.paused || now.InHooks || (now.updating && (now.manual || !p.record.RollingOut()))):
+	case len(c.Verdicts) == 0 && now.paused:
+		return notNow(Why{Cause: WhilePaused}, p.Now.Add(rolloutPoll))
+	case len(c.Verdicts) == 0 && now.InHooks:
+		return notNow(Why{Cause: WhileInHooks}, p.Now.Add(rolloutPoll))
+	case len(c.Verdicts) == 0 && now.updating && (now.manual || !p.record.RollingOut()):
 		// That is usual: a deployment often changes a ConfigMap and a template together.
 		return notNow(Why{Cause: OthersRollout}, p.Now.Add(rolloutPoll))
 	case now.paused:

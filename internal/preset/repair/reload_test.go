@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/podsteward/podsteward/internal/diagnose/root"
 	kubepod "github.com/podsteward/podsteward/internal/kube/pod"
@@ -31,22 +32,25 @@ func TestAReloadIsARepair(t *testing.T) {
 		health       kubepod.Health
 		progress     Progress
 		own, another Record
+		casualties   []types.UID
 		want         Kind
 		cause        Cause
 	}{
 		"it is rolled out":                      {kind: workload.Deployment, health: ready, want: RollOut},
 		"within the limit":                      {kind: workload.Deployment, health: ready, another: rolled("2", false), want: NotNow, cause: RolloutLimit},
+		"which a halted one does not count for": {kind: workload.Deployment, health: ready, another: rolled("7", false), casualties: []types.UID{"other"}, want: RollOut},
 		"once":                                  {kind: workload.Deployment, health: ready, own: rolled("2", false), want: NotNow, cause: RollingOut},
 		"a correction overtakes it":             {kind: workload.Deployment, health: crashing, progress: Progress{updating: true}, own: rolled("1", false), want: RollOut},
 		"a StatefulSet's casualty goes":         {kind: workload.StatefulSet, health: crashing, own: rolled("2", false), want: Delete},
 		"no tug of war over the template":       {kind: workload.Deployment, health: ready, own: rolled("2", true), want: Evict},
-		"a paused one waits, with failing pods": {kind: workload.Deployment, health: crashing, progress: Progress{paused: true}, want: NotNow, cause: OthersRollout},
-		"as does one that hooks hold":           {kind: workload.Deployment, health: ready, progress: Progress{InHooks: true}, want: NotNow, cause: OthersRollout},
+		"a paused one waits, with failing pods": {kind: workload.Deployment, health: crashing, progress: Progress{paused: true}, want: NotNow, cause: WhilePaused},
+		"as does one that hooks hold":           {kind: workload.Deployment, health: ready, progress: Progress{InHooks: true}, want: NotNow, cause: WhileInHooks},
 		"or that is being deployed":             {kind: workload.Deployment, health: ready, progress: Progress{updating: true}, want: NotNow, cause: OthersRollout},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w, ledger := reloading(c.kind, c.health), emptyLedger()
 			w.Progress, ledger.Workloads["web"], ledger.Workloads["other"] = &c.progress, c.own, c.another
+			ledger.Casualties = c.casualties
 			d := limits.Plan(w, ledger, now)
 			require.Equal(t, c.want, d.Kind)
 			require.Equal(t, c.cause, d.Why.Cause)

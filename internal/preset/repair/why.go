@@ -26,12 +26,14 @@ type Cause string
 // None is no reason.
 const None Cause = ""
 
-// The causes of NotNow. The first four are routine, and get no Event.
+// The causes of NotNow. The first six are routine, and get no Event.
 const (
 	OwnerInterval Cause = "the workload's last action or newest pod is too recent"
 	Halted        Cause = "repair has halted for the workload"
 	RollingOut    Cause = "the workload's rollout is under way"
-	OthersRollout Cause = "the workload is paused, held by its hooks, or being rolled out by someone else"
+	WhilePaused   Cause = "the Deployment is paused"
+	WhileInHooks  Cause = "the workload's hooks are running"
+	OthersRollout Cause = "the workload is being rolled out by someone else"
 
 	ReplacementUnseen      Cause = "Repair waits to see that the last pod's replacement is injected"
 	LedgerFull             Cause = "Repair waits, because it has halted or is under way for {limit} workloads"

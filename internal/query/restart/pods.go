@@ -153,6 +153,8 @@ func (in *inquiry) checkTarget(context.Context) error {
 		return fmt.Errorf("found no running pod of %s/%s that would be replaced", in.Kind.Kind, in.Name)
 	case in.Namespace != "" && in.cluster.Get("", in.Namespace, &corev1.Namespace{}) == root.Absent:
 		return fmt.Errorf("namespace %q was not found", in.Namespace)
+	case in.Selector != nil && !in.Selector.Empty() && in.Node == "":
+		return fmt.Errorf("found no running pod with the labels %s that would be replaced", in.Selector)
 	}
 	return nil
 }

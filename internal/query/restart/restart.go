@@ -15,6 +15,7 @@ import (
 
 	"github.com/podsteward/podsteward/internal/cluster/bulk"
 	"github.com/podsteward/podsteward/internal/cluster/evidence"
+	"github.com/podsteward/podsteward/internal/diagnose/replacement"
 	"github.com/podsteward/podsteward/internal/diagnose/root"
 	"github.com/podsteward/podsteward/internal/kube/text"
 	"github.com/podsteward/podsteward/internal/ownership"
@@ -71,10 +72,15 @@ func Ask(ctx context.Context, q Question) (Answer, error) {
 	}
 	forecast := root.IfRestarted(in.cluster, in.Restart)
 	in.warnOfGaps(forecast)
-	answer := Answer{Items: forecast.Casualties, Roots: forecast.Roots, Warnings: in.warnings}
+	answer, unready := Answer{Items: forecast.Casualties, Roots: forecast.Roots}, 0
 	for _, r := range in.Replacements {
 		answer.Pods += len(r.Pods)
+		unready += len(slices.DeleteFunc(slices.Clone(r.Pods), func(pod replacement.Pod) bool { return pod.Ready }))
 	}
+	if unready > 0 {
+		in.warnings.Add("not checked: whether " + text.Count(unready, "unready pod") + " would get ready; podsteward why looks into that")
+	}
+	answer.Warnings = in.warnings
 	return answer, ctx.Err()
 }
 

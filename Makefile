@@ -74,7 +74,7 @@ test-deployers: build ## Follow each revert, abort, retry and repair with each w
 test-upgrade: build ## Upgrade from the last release with every job in mid-flight; needs root (RUN=regexp, KEEP=1)
 	@test/cluster/suite upgrade -test.timeout 15m -test.run 'TestUpgrade/$(RUN)'
 
-chaos: ## Run all jobs on a local cluster while things break; needs root (SEEDS="1 2", DURATION=5m, BREAK=hold, KEEP=1)
+chaos: build ## Run all jobs on a local cluster while things break; needs root (SEEDS="1 2", DURATION=5m, BREAK=hold, KEEP=1)
 	@[[ '$(SEEDS)' =~ ^[0-9\ ]*$$ ]] || { echo 'SEEDS must be whole numbers, as in SEEDS="1 2"' >&2; exit 2; }
 	@[[ '$(DURATION)' =~ ^(0|([0-9.]+[hms])*)$$ ]] || { echo 'DURATION must have a unit, as in 90s or 5m' >&2; exit 2; }
 	@for seed in $(or $(SEEDS),1); do \

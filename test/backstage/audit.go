@@ -46,7 +46,7 @@ func (r Request) Writes() bool {
 // Requests reads the operator's from an audit log that was kept by test/cluster/config/audit.yaml. A request that the
 // API server died over has no status code.
 func Requests(path string) ([]Request, error) {
-	return RequestsBy(path, func(user string) bool { return user != DeploymentController })
+	return RequestsBy(path, func(user string) bool { return user != DeploymentController && user != StatefulSetController })
 }
 
 // RequestsBy is Requests for other users.

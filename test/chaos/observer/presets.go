@@ -70,6 +70,9 @@ func (o *Observer) judgeRefusal(namespace string, pod labels.Set, message string
 		// The API server itself is down.
 	case slices.ContainsFunc(o.selecting(namespace, pod), func(p *preset) bool { return p.Spec.Required }):
 		o.counts["required pods refused"]++
+	case pod["app"] == members && strings.Contains(message, ".statefulsets.hooks."):
+		// That is how a StatefulSet's rollout is held.
+		o.counts["members held"]++
 	default:
 		o.violate("refusal", "a pod with the labels "+pod.String()+" was refused: "+message)
 	}

@@ -1,4 +1,4 @@
-# What the operator and the Deployment controller ask of the API server, and nothing else.
+# What the operator and two workload controllers ask of the API server, and nothing else.
 apiVersion: audit.k8s.io/v1
 kind: Policy
 rules:

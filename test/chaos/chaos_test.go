@@ -107,6 +107,9 @@ func TestChaos(t *testing.T) {
 	d.deploy(t, "last")
 	endWell(t)
 	p.finish(t)
+	// A release that was reverted would go on counting as stuck.
+	p.begin(t.Context(), "last")
+	p.finish(t)
 	counts["halts lifted"] = settle(t, o)
 	t.Logf("converged in %s", time.Since(ended).Round(time.Second))
 	awaitFootprint(t, before)

@@ -16,7 +16,10 @@ const BareLabel = "bare"
 // A podWatch must have no selector, and the only pods that are stuck for good must be bare.
 type podWatch struct {
 	metav1.ObjectMeta `json:"metadata"`
-	Status            struct{ StuckPods int }
+	Status            struct {
+		StuckPods int
+		Pods      []struct{ Name, Owner, Cause string }
+	}
 }
 
 // Unsettled returns what has yet to converge. Each check must have started a run since a time, and ended it.
@@ -68,7 +71,7 @@ func (o *Observer) unsettled(object metav1.Object, since time.Time) string {
 	case *podWatch:
 		stuck := slices.DeleteFunc(all[*corev1.Pod](o), func(pod *corev1.Pod) bool { return pod.Labels[BareLabel] == "" || ready(pod) })
 		if object.Status.StuckPods != len(stuck) {
-			return fmt.Sprintf("it lists %d pods, where %d are stuck", object.Status.StuckPods, len(stuck))
+			return fmt.Sprintf("it lists %d pods, where %d are stuck: %v", object.Status.StuckPods, len(stuck), object.Status.Pods)
 		}
 	}
 	return ""

@@ -168,6 +168,7 @@ func (m *machine) start(step *v1.StepRun) Action {
 }
 
 // noteRefusal says when an attempt's pod is refused, since there is then no pod to diagnose, and when it no longer is.
+// Likewise for a check that does not exist.
 func (m *machine) noteRefusal(step *v1.StepRun) Action {
 	const reason = string(diagnose.PodCreationRefused)
 	known := Condition(m.run).Reason == reason
@@ -177,7 +178,7 @@ func (m *machine) noteRefusal(step *v1.StepRun) Action {
 		if !known {
 			m.event(Event{Type: corev1.EventTypeWarning, Reason: "HookPodRefused", Note: message})
 		}
-	} else if known {
+	} else if known || step.Check != "" {
 		reason, message := running(m.run, step)
 		m.enter(m.run.Status.Phase, reason, message)
 	}

@@ -42,7 +42,12 @@ func (w *world) rank(found []*Root) []*Root {
 		// Each of these may take a request.
 		const mostDated = 50
 		// The removal of a key leaves no time in the managed fields, so an earlier write would be taken for it.
-		if i < mostDated && r.Change == (Change{}) && (r.Cause != KeyMissing || !strings.HasPrefix(r.Field, "data.")) {
+		switch {
+		case i >= mostDated, r.Change != Change{}, r.Cause == KeyMissing && strings.HasPrefix(r.Field, "data."):
+		case r.Cause == ScaledToZero:
+			// So does kubectl scale to zero, which leaves the field to no manager.
+			r.Change = w.lastWrite(r.On, `"f:replicas"`)
+		default:
 			r.Change = w.lastChange(r.On)
 		}
 		r.finish(w.Now)

@@ -59,7 +59,6 @@ linters:
             - {pkg: sigs.k8s.io/controller-runtime, desc: layers 0 and 1 take no client}
           allow:
             - k8s.io/client-go/kubernetes/scheme$
-            - sigs.k8s.io/controller-runtime/pkg/reconcile$
         layer-2:
           list-mode: lax
           files: ["**/internal/cluster/**", "!$test"]

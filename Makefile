@@ -24,9 +24,9 @@ build: ## Build bin/podsteward
 	go build -ldflags '$(LDFLAGS)' -o bin/podsteward ./cmd/podsteward
 
 image: ## Build the image into bin/image.tar (IMAGE=name:tag, ARCH=arm64)
-	GOOS=linux GOARCH=$(ARCH) go build -ldflags '-s -w $(LDFLAGS)' -o bin/linux-$(ARCH)/podsteward ./cmd/podsteward
+	GOOS=linux GOARCH=$(ARCH) go build -ldflags '-s -w $(LDFLAGS)' -o bin/linux-$(ARCH)/ ./cmd/...
 	go -C tools run ./image -binary ../bin/linux-$(ARCH)/podsteward -path /podsteward -entrypoint /podsteward \
-		-user 65532:65532 -arch $(ARCH) -tag $(IMAGE) -output ../$(IMAGE_FILE)
+		-beside ../bin/linux-$(ARCH)/podsteward-runner -user 65532:65532 -arch $(ARCH) -tag $(IMAGE) -output ../$(IMAGE_FILE)
 
 dist: ## Build the binaries, the image for all architectures, the chart and install.yaml into dist/ (IMAGE=, PLATFORMS=)
 	@VERSION='$(VERSION)' IMAGE='$(IMAGE)' PLATFORMS='$(PLATFORMS)' LDFLAGS='$(LDFLAGS)' tools/dist
@@ -81,8 +81,8 @@ chaos: build ## Run all jobs on a local cluster while things break; needs root (
 		test/cluster/suite chaos -test.timeout 0 -seed "$$seed" -duration $(or $(DURATION),0) -broken '$(BREAK)'; done
 
 bench: build ## Measure memory and speed against a real API server; logs and profiles go to bin/bench (RUN=regexp)
-	test/cluster/tools control-plane
-	go build -o bin/baseline ./test/bench/baseline
+	test/cluster/tools control-plane && test/cluster/tools blackbox
+	go build -o bin/ ./test/bench/baseline ./cmd/podsteward-runner
 	mkdir -p bin/bench && rm -f bin/bench/audit*.log
 	PATH="$(TOOLS):$$PATH" KUBEBUILDER_ASSETS="$(TOOLS)" go test -timeout 1h -benchtime 1x -bench '$(or $(RUN),.)' ./test/bench
 

@@ -5,7 +5,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// SyntheticCheck runs a pod on a schedule and keeps its verdict.
+// SyntheticCheck runs a probe or a pod on a schedule, and keeps its verdict.
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
@@ -15,6 +15,8 @@ import (
 // +kubebuilder:printcolumn:name=Reason,type=string,JSONPath=`.status.conditions[?(@.type=="Healthy")].reason`
 // +kubebuilder:printcolumn:name="Last Run",type=date,JSONPath=`.status.runs[0].startTime`
 // +kubebuilder:printcolumn:name=Age,type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:printcolumn:name=Uptime,type=string,priority=1,JSONPath=`.status.uptime.day`
+// +kubebuilder:printcolumn:name=Silenced,type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Silenced")].status`
 // +kubebuilder:printcolumn:name=Message,type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Healthy")].message`
 type SyntheticCheck struct {
 	metav1.TypeMeta   `json:",inline"`
@@ -35,6 +37,8 @@ type SyntheticCheck struct {
 // +kubebuilder:validation:XValidation:rule=`!has(self.timeZone) || has(self.schedule)`,message="timeZone needs a schedule"
 // +kubebuilder:validation:XValidation:rule=`!has(self.probe) || !has(self.requireReport) || !self.requireReport`,message="requireReport is for a template"
 // +kubebuilder:validation:XValidation:rule=`!has(self.template) || (has(self.template.spec) && size(self.template.spec.containers) > 0)`,message="template.spec needs a container"
+// +kubebuilder:validation:XValidation:rule=`!has(self.runner) || self.runner != 'Resident' || (has(self.probe) && !has(self.probe.deployment) && !has(self.probe.daemonset))`,message="runner Resident is for the http, grpc, tcp, dns, tls and services probes"
+// +kubebuilder:validation:XValidation:rule=`!has(self.runner) || self.runner != 'Resident' || !(has(self.once) && self.once) && !(has(self.keepPods) && self.keepPods > 0)`,message="once and keepPods are for runner Pod"
 type SyntheticCheckSpec struct {
 	// Interval is the time from the start of one run to that of the next. It is 5m unless schedule or once is set.
 	//
@@ -68,7 +72,7 @@ type SyntheticCheckSpec struct {
 	// +optional
 	Suspend bool `json:"suspend,omitempty"`
 
-	// Timeout limits a run, from the creation of its pod.
+	// Timeout limits a run, from the creation of its pod if it has its own.
 	//
 	// +optional
 	// +kubebuilder:default="2m"
@@ -112,6 +116,40 @@ type SyntheticCheckSpec struct {
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=10
 	KeepPods int32 `json:"keepPods,omitempty"`
+
+	// Runner is Pod, for a pod for each run, or Resident, for one that stays and is shared. The default is Pod.
+	//
+	// +optional
+	Runner CheckRunner `json:"runner,omitempty"`
+
+	// Silence keeps the check from raising an alarm. It still runs and records.
+	//
+	// +optional
+	Silence *Silence `json:"silence,omitempty"`
+}
+
+// CheckRunner says what carries out a check's runs.
+//
+// +kubebuilder:validation:Enum=Pod;Resident
+type CheckRunner string
+
+// The runners.
+const (
+	RunnerPod      CheckRunner = "Pod"
+	RunnerResident CheckRunner = "Resident"
+)
+
+// Silence is a time in which a check is expected to fail.
+type Silence struct {
+	// Until is when the silence ends.
+	//
+	// +kubebuilder:validation:XValidation:rule=`self > timestamp('2000-01-01T00:00:00Z')`,message="must be a time such as 2027-01-05T06:00:00Z"
+	Until metav1.Time `json:"until"`
+	// Reason is for those who wonder why.
+	//
+	// +optional
+	// +kubebuilder:validation:MaxLength=256
+	Reason string `json:"reason,omitempty"`
 }
 
 // SyntheticCheckList is a list of SyntheticChecks.

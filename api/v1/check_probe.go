@@ -1,12 +1,15 @@
 package v1
 
-import corev1 "k8s.io/api/core/v1"
+import (
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
 
 // Probe is a built-in checker. It runs from podsteward's image, as a pod in the check's namespace.
 //
-// +kubebuilder:validation:XValidation:rule=`[has(self.http), has(self.tcp), has(self.dns), has(self.tls), has(self.deployment), has(self.daemonset)].filter(set, set).size() == 1`,message="set one of http, tcp, dns, tls, deployment and daemonset"
+// +kubebuilder:validation:XValidation:rule=`[has(self.http), has(self.tcp), has(self.dns), has(self.tls), has(self.grpc), has(self.services), has(self.deployment), has(self.daemonset)].filter(set, set).size() == 1`,message="set one of http, tcp, dns, tls, grpc, services, deployment and daemonset"
 type Probe struct {
-	// HTTP gets a URL.
+	// HTTP sends a request.
 	//
 	// +optional
 	HTTP *HTTPProbe `json:"http,omitempty"`
@@ -22,6 +25,14 @@ type Probe struct {
 	//
 	// +optional
 	TLS *TLSProbe `json:"tls,omitempty"`
+	// GRPC asks a server for its health.
+	//
+	// +optional
+	GRPC *GRPCProbe `json:"grpc,omitempty"`
+	// Services calls Services, and each endpoint behind them.
+	//
+	// +optional
+	Services *ServicesProbe `json:"services,omitempty"`
 	// Deployment creates, updates and deletes a Deployment with a Service.
 	//
 	// +optional
@@ -53,40 +64,10 @@ type Probe struct {
 	// +optional
 	// +listType=atomic
 	ImagePullSecrets []corev1.LocalObjectReference `json:"imagePullSecrets,omitempty"`
-}
-
-// HTTPProbe sends one GET request.
-type HTTPProbe struct {
-	// URL is the http or https address to get.
-	//
-	// +kubebuilder:validation:MaxLength=2048
-	// +kubebuilder:validation:XValidation:rule=`self.matches('^https?://[^/]') && isURL(self)`,message="must be an http or https URL"
-	URL string `json:"url"`
-	// Status is the expected code. Without it, any from 200 to 299 passes. Redirects are followed unless it is one.
+	// Resources replace the defaults of the probe's pod and of those that it makes.
 	//
 	// +optional
-	// +kubebuilder:validation:Minimum=100
-	// +kubebuilder:validation:Maximum=599
-	Status int32 `json:"status,omitempty"`
-	// Body is a text that the first MiB of the response must contain.
-	//
-	// +optional
-	// +kubebuilder:validation:MaxLength=1024
-	Body  string `json:"body,omitempty"`
-	Trust `json:",inline"`
-}
-
-// Trust says which certificates to accept. The default is those of the public authorities.
-type Trust struct {
-	// CABundle has the authorities to trust instead, in PEM.
-	//
-	// +optional
-	// +kubebuilder:validation:MaxLength=65536
-	CABundle string `json:"caBundle,omitempty"`
-	// InsecureSkipVerify accepts any certificate.
-	//
-	// +optional
-	InsecureSkipVerify bool `json:"insecureSkipVerify,omitempty"`
+	Resources *corev1.ResourceRequirements `json:"resources,omitempty"`
 }
 
 // TCPProbe opens a connection.
@@ -98,7 +79,7 @@ type TCPProbe struct {
 	Address string `json:"address"`
 }
 
-// DNSProbe resolves a name as any pod would.
+// DNSProbe resolves a name, by default as any pod would.
 type DNSProbe struct {
 	// Name is the name to resolve.
 	//
@@ -107,6 +88,60 @@ type DNSProbe struct {
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=254
 	Name string `json:"name,omitempty"`
+	// Type is that of the records to ask for. Without it, any address will do.
+	//
+	// +optional
+	// +kubebuilder:validation:Enum=A;AAAA;CAA;CNAME;MX;NS;PTR;SOA;SRV;TXT
+	Type string `json:"type,omitempty"`
+	// Server is HOST or HOST:PORT, to ask instead of the pod's own. The name then gets no search domain.
+	//
+	// +optional
+	// +kubebuilder:validation:MaxLength=300
+	// +kubebuilder:validation:Pattern=`^[^/ ]+$`
+	Server string `json:"server,omitempty"`
+	// Answers must all be among the records, each as dig +short prints it.
+	//
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=32
+	// +kubebuilder:validation:items:MaxLength=1024
+	Answers *[]string `json:"answers,omitempty"`
+}
+
+// GRPCProbe calls grpc.health.v1.Health/Check.
+type GRPCProbe struct {
+	TCPProbe `json:",inline"`
+	// Service is the one to ask about. The default is the whole server.
+	//
+	// +optional
+	// +kubebuilder:validation:MaxLength=256
+	Service string `json:"service,omitempty"`
+	// TLS secures the connection, even if it is empty.
+	//
+	// +optional
+	TLS *GRPCSecurity `json:"tls,omitempty"`
+}
+
+// GRPCSecurity says how a gRPC probe uses TLS.
+type GRPCSecurity struct {
+	// ServerName is the name to ask for and to verify. The default is the address's host.
+	//
+	// +optional
+	// +kubebuilder:validation:MaxLength=254
+	ServerName string `json:"serverName,omitempty"`
+	Trust      `json:",inline"`
+}
+
+// ServicesProbe connects to every TCP port of some Services of the namespace, and to each ready endpoint behind it.
+type ServicesProbe struct {
+	// Selector picks the Services by their labels, at each run. An empty one picks all.
+	Selector metav1.LabelSelector `json:"selector"`
+	// Path must give a 2xx to a GET, on each port whose appProtocol or name is http.
+	//
+	// +optional
+	// +kubebuilder:validation:MaxLength=1024
+	// +kubebuilder:validation:Pattern=`^/`
+	Path string `json:"path,omitempty"`
 }
 
 // TLSProbe completes a handshake, and looks at how long the certificates have left.

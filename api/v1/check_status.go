@@ -9,15 +9,20 @@ import (
 const (
 	ConditionHealthy = "Healthy"
 	ConditionStale   = "Stale"
+	// ConditionSilenced is there only while the spec has a silence.
+	ConditionSilenced = "Silenced"
 
-	ReasonPassed      = "Passed"
-	ReasonPending     = "Pending"
-	ReasonCheckFailed = "CheckFailed"
-	ReasonNoReport    = "NoReport"
-	ReasonTimedOut    = "TimedOut"
-	ReasonInterrupted = "Interrupted"
-	ReasonOnTime      = "OnTime"
-	ReasonOverdue     = "Overdue"
+	ReasonPassed       = "Passed"
+	ReasonPending      = "Pending"
+	ReasonCheckFailed  = "CheckFailed"
+	ReasonNoReport     = "NoReport"
+	ReasonTimedOut     = "TimedOut"
+	ReasonInterrupted  = "Interrupted"
+	ReasonOnTime       = "OnTime"
+	ReasonOverdue      = "Overdue"
+	ReasonStale        = "Stale"
+	ReasonSilenced     = "Silenced"
+	ReasonSilenceEnded = "SilenceEnded"
 )
 
 // MaxCheckRuns is how many runs the status keeps.
@@ -30,7 +35,7 @@ type SyntheticCheckStatus struct {
 	// +optional
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
-	// Conditions are Healthy and Stale.
+	// Conditions are Healthy, Stale and Silenced.
 	//
 	// +optional
 	// +listType=map
@@ -72,6 +77,84 @@ type SyntheticCheckStatus struct {
 	//
 	// +optional
 	LastRequest string `json:"lastRequest,omitempty"`
+
+	// Roots say what to fix, while the check fails and its target is in the cluster.
+	//
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=3
+	Roots []Root `json:"roots,omitempty"`
+
+	// Uptime is the share of the measured time in which the check passed.
+	//
+	// +optional
+	Uptime *Uptime `json:"uptime,omitempty"`
+
+	// Runner is the state of a resident runner.
+	//
+	// +optional
+	Runner RunnerStatus `json:"runner,omitzero"`
+}
+
+// MaxCheckRoots is how many roots the status keeps.
+const MaxCheckRoots = 3
+
+// Uptime is in percent, rounded down to two decimals. A period in which nothing was measured has none.
+type Uptime struct {
+	// Day is for the last 24 hours.
+	//
+	// +optional
+	Day string `json:"day,omitempty"`
+	// Week is for the last 7 days.
+	//
+	// +optional
+	Week string `json:"week,omitempty"`
+	// Month is for the last 30 days.
+	//
+	// +optional
+	Month string `json:"month,omitempty"`
+	// Counts are what those are worked out from.
+	Counts UptimeCounts `json:"counts"`
+}
+
+// UptimeCounts has the seconds up and down of each span, the newest span first: "1200/0 3590/10".
+type UptimeCounts struct {
+	// To is the time up to which they are counted.
+	To metav1.Time `json:"to"`
+	// Up is the last verdict.
+	Up bool `json:"up"`
+	// HoldsUntil is when that verdict stops counting, since another run is due.
+	HoldsUntil metav1.Time `json:"holdsUntil"`
+	// Day has spans of an hour.
+	Day string `json:"day"`
+	// Week has spans of six hours.
+	Week string `json:"week"`
+	// Month has spans of a day.
+	Month string `json:"month"`
+}
+
+// RunnerStatus is what a check knows of its resident runner.
+type RunnerStatus struct {
+	// LastStart is when the last run that is recorded began, so that none is recorded twice.
+	//
+	// +optional
+	LastStart *metav1.MicroTime `json:"lastStart,omitempty"`
+	// Fault is what keeps the runner from working.
+	//
+	// +optional
+	Fault *RunnerFault `json:"fault,omitempty"`
+}
+
+// RunnerFault is the diagnosis of a runner's pod.
+type RunnerFault struct {
+	// Reason is the cause.
+	Reason string `json:"reason"`
+	// Message says what is wrong.
+	Message string `json:"message"`
+	// Advice says what to do.
+	//
+	// +optional
+	Advice string `json:"advice,omitempty"`
 }
 
 // Tally counts the runs with one result.
@@ -176,4 +259,73 @@ type CheckRun struct {
 	//
 	// +optional
 	Lingered bool `json:"lingered,omitempty"`
+	// Unmeasured means that the run failed before it got to its target, and so counts as neither up nor down.
+	//
+	// +optional
+	Unmeasured bool `json:"unmeasured,omitempty"`
+	// Requested marks a resident runner's answer to the annotation podsteward.io/run-request.
+	//
+	// +optional
+	Requested    bool `json:"requested,omitempty"`
+	ProbeDetails `json:",inline"`
+}
+
+// ProbeDetails are what a built-in probe saw.
+type ProbeDetails struct {
+	// PublicErrors stand in for errors that quote a response, on the status page and in metrics.
+	//
+	// +optional
+	// +listType=atomic
+	PublicErrors []string `json:"publicErrors,omitempty"`
+	// FailedTargets are where the search for a root starts.
+	//
+	// +optional
+	// +listType=atomic
+	FailedTargets []FailedTarget `json:"failedTargets,omitempty"`
+	// Timings are the phases of a request, added up over its redirects.
+	//
+	// +optional
+	Timings Timings `json:"timings,omitzero"`
+	// CertificateExpiry is when the first certificate of the server's chain expires.
+	//
+	// +optional
+	CertificateExpiry *metav1.Time `json:"certificateExpiry,omitempty"`
+}
+
+// FailedTarget is an address at which a probe failed.
+type FailedTarget struct {
+	// Host is a name or an IP address. For an endpoint, it is the name of its Service.
+	Host string `json:"host"`
+	// Port is the host's.
+	//
+	// +optional
+	Port int32 `json:"port,omitempty"`
+	// Pod is that of an endpoint.
+	//
+	// +optional
+	Pod string `json:"pod,omitempty"`
+	// Answered means that it was reached, and gave a wrong answer or none.
+	//
+	// +optional
+	Answered bool `json:"answered,omitempty"`
+}
+
+// Timings has the phases that a request went through.
+type Timings struct {
+	// DNS is the time to resolve the host.
+	//
+	// +optional
+	DNS metav1.Duration `json:"dns,omitzero"`
+	// Connect is the time to open the connection.
+	//
+	// +optional
+	Connect metav1.Duration `json:"connect,omitzero"`
+	// TLS is the time of the handshake.
+	//
+	// +optional
+	TLS metav1.Duration `json:"tls,omitzero"`
+	// FirstByte is the time from then until the response began.
+	//
+	// +optional
+	FirstByte metav1.Duration `json:"firstByte,omitzero"`
 }

@@ -9,6 +9,8 @@ const (
 
 	// CheckLabel has the name of the SyntheticCheck, cut to 63 characters.
 	CheckLabel = "podsteward.io/check"
+	// RunnerLabel is on a resident runner instead. Its value is a hash of what its checks have in common.
+	RunnerLabel = "podsteward.io/runner"
 	// DeploymentLabel has the name of a hook's Deployment, cut likewise. HookRuns have it too.
 	DeploymentLabel = "podsteward.io/deployment"
 	// StatefulSetLabel is the same for a StatefulSet.

@@ -32,6 +32,8 @@ data:
     if healthy == nil then return {status = "Progressing", message = "Waiting for podsteward"} end
     -- Argo CD's own Suspended would hold up later sync waves.
     if obj.spec.suspend then return {status = "Healthy", message = "The check is suspended"} end
+    local silenced = conditions.Silenced or {}
+    if silenced.status == "True" then return {status = "Healthy", message = silenced.message} end
     if healthy.status == "False" then return {status = "Degraded", message = healthy.message} end
     local stale = conditions.Stale or {}
     if stale.status == "True" then return {status = "Progressing", message = stale.message} end

@@ -21,9 +21,11 @@ spec:
       kind: SyntheticCheck
       failed: >-
         !spec.?suspend.orValue(false) &&
+        !status.?conditions.orValue([]).exists(c, c.type == 'Silenced' && c.status == 'True') &&
         status.?conditions.orValue([]).exists(c, c.type == 'Healthy' && c.status == 'False')
       current: >-
         spec.?suspend.orValue(false) ||
+        status.?conditions.orValue([]).exists(c, c.type == 'Silenced' && c.status == 'True') ||
         (!status.?conditions.orValue([]).exists(c, c.type == 'Stale' && c.status == 'True') &&
         status.?conditions.orValue([]).exists(c, c.type == 'Healthy' && (c.status == 'True' || has(spec.schedule))))
 

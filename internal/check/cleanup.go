@@ -35,6 +35,7 @@ func CleanUp(c *v1.SyntheticCheck, pods []corev1.Pod, now time.Time) Cleanup {
 		number, finished := RunNumber(pod), kubepod.Finished(pod)
 		at := slices.IndexFunc(status.Runs, func(r v1.CheckRun) bool { return r.Number == number })
 		switch {
+		case pod.Labels[v1.RunnerLabel] != "":
 		// The pod may have reached the cache before the claim of its run.
 		case number > status.RunCount || (status.Active != nil && status.Active.Number == number):
 			plan.Running = true

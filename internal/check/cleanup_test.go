@@ -46,7 +46,7 @@ func TestCleanUp(t *testing.T) {
 		}
 		got := CleanUp(c, []corev1.Pod{pod}, now)
 		require.Equal(t, []bool{want.removed, want.lingered, want.running}, []bool{len(got.Remove) > 0, len(got.Lingered) > 0, got.Running}, name)
-		require.Equal(t, want.next, requeue.Result(got.Next, now).RequeueAfter, name)
+		require.Equal(t, want.next, requeue.After(got.Next, now), name)
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 
 	v1 "github.com/podsteward/podsteward/api/v1"
 	"github.com/podsteward/podsteward/internal/kube/condition"
+	"github.com/podsteward/podsteward/internal/kube/requeue"
 	"github.com/podsteward/podsteward/internal/kube/text"
 )
 
@@ -27,6 +28,7 @@ func Record(c *v1.SyntheticCheck, run *v1.CheckRun, now time.Time) {
 	}
 	same.Total, same.Consecutive, other.Consecutive = same.Total+1, same.Consecutive+1, 0
 	same.LastTime = metav1.NewTime(run.StartTime.Add(run.Duration.Duration))
+	countUptime(c, run)
 	SetHealthy(c, nil, now)
 }
 
@@ -46,27 +48,84 @@ func SetHealthy(c *v1.SyntheticCheck, invalid error, now time.Time) {
 		healthy.Status, healthy.Reason, healthy.Message = metav1.ConditionTrue, v1.ReasonPassed, ""
 	case failed != nil && (failures >= int64(max(c.Spec.FailureThreshold, 1)) || (healthy.Status == metav1.ConditionFalse && healthy.Reason != v1.ReasonInvalid)):
 		healthy.Status, healthy.Reason, healthy.Message = metav1.ConditionFalse, failed.Reason, Explain(failed)
-	case healthy.Reason == v1.ReasonInvalid:
+	case healthy.Reason == v1.ReasonInvalid, healthy.Reason == v1.ReasonStale:
 		healthy = pending
 	}
 	condition.Set(&status.Conditions, c.Generation, now, healthy)
+	if Unexplained(c) == nil {
+		status.Roots = nil
+	}
+}
+
+// Unexplained returns the failure whose roots are wanted, or nil.
+func Unexplained(c *v1.SyntheticCheck) *v1.CheckRun {
+	failed := LastFailure(c)
+	if failed == nil || len(failed.FailedTargets) == 0 || (failed != LastVerdict(c) && Healthy(c).Status != metav1.ConditionFalse) {
+		return nil
+	}
+	return failed
+}
+
+// IsOver reports whether a failure is history: no run will follow, and the cluster has had time to move on.
+func IsOver(c *v1.SyntheticCheck, failed *v1.CheckRun, now time.Time) bool {
+	const current = 10 * time.Minute
+	return (c.Spec.Suspend || c.Spec.Once) && now.Sub(failed.StartTime.Add(failed.Duration.Duration)) > current
 }
 
 // Plan brings the time of the next run and the conditions up to date, and returns when to look again, or zero. That time
 // is worked out only after a run has ended or an edit, so it survives restarts.
 func Plan(c *v1.SyntheticCheck, ended bool, now time.Time) time.Time {
-	if status := &c.Status; ended || status.ObservedGeneration != c.Generation {
+	status, timer := &c.Status, requeue.Timer{Now: now}
+	redactStored(c)
+	if !IsResident(c) {
+		status.Runner = v1.RunnerStatus{}
+	}
+	if ended || status.ObservedGeneration != c.Generation {
 		next, invalid := NextRun(c, now)
+		// An edit is no result, so it does not make one that is overdue fresh.
+		if due := status.NextRunTime; !ended && IsResident(c) && next != nil && due != nil && Stale(c, now) && due.Before(next) {
+			next = due
+		}
 		status.NextRunTime, status.ObservedGeneration = next, c.Generation
 		SetHealthy(c, invalid, now)
 	}
-	stale, next := metav1.Condition{Type: v1.ConditionStale, Status: metav1.ConditionFalse, Reason: v1.ReasonOnTime}, StaleTime(c)
-	if Stale(c, now) {
-		stale.Status, stale.Reason, stale.Message = metav1.ConditionTrue, v1.ReasonOverdue, "The next result is overdue, so the last one may no longer hold"
-		next = now.Add(time.Minute)
+	stale := Staleness(c, now)
+	if stale.Status == metav1.ConditionTrue {
+		timer.RequeueAfter(time.Minute)
+	} else if Healthy(c).Reason == v1.ReasonStale {
+		SetHealthy(c, nil, now)
 	}
-	condition.Set(&c.Status.Conditions, c.Generation, now, stale)
-	return next
+	condition.Set(&status.Conditions, c.Generation, now, HealthyAt(c, now))
+	condition.Set(&status.Conditions, c.Generation, now, stale)
+	timer.RequeueAt(StaleTime(c))
+	timer.RequeueAt(setSilenced(c, now))
+	timer.RequeueAt(ageUptime(c, now))
+	return timer.Next
+}
+
+// Staleness returns the condition Stale as it should be now.
+func Staleness(c *v1.SyntheticCheck, now time.Time) metav1.Condition {
+	stale := metav1.Condition{Type: v1.ConditionStale, Status: metav1.ConditionTrue, Reason: v1.ReasonOverdue}
+	switch fault := c.Status.Runner.Fault; {
+	case !Stale(c, now):
+		stale.Status, stale.Reason = metav1.ConditionFalse, v1.ReasonOnTime
+	case fault != nil:
+		stale.Reason, stale.Message = fault.Reason, "Its runner is not working: "+fault.Message
+	case IsResident(c):
+		stale.Message = "Its runner has not reported. Is the operator up, and may the runner reach its port 8082?"
+	default:
+		stale.Message = "The next result is overdue, so the last one may no longer hold"
+	}
+	return stale
+}
+
+// HealthyAt is Healthy for a reader who does not count on the operator. A stale check with a resident runner never passes.
+func HealthyAt(c *v1.SyntheticCheck, now time.Time) metav1.Condition {
+	healthy := Healthy(c)
+	if IsResident(c) && healthy.Status != metav1.ConditionFalse && Stale(c, now) {
+		healthy.Status, healthy.Reason, healthy.Message = metav1.ConditionUnknown, v1.ReasonStale, Staleness(c, now).Message
+	}
+	return healthy
 }
 
 var pending = metav1.Condition{

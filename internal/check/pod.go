@@ -39,7 +39,7 @@ func RunNumber(pod *corev1.Pod) int64 {
 func Pod(c *v1.SyntheticCheck, site Site, uuid string) (*corev1.Pod, error) {
 	template := c.Spec.Template.DeepCopy()
 	if c.Spec.Probe != nil {
-		task := Task{Probe: *c.Spec.Probe, Image: site.ProbeImage}
+		task := Task{Probe: *c.Spec.Probe, Check: c.Name, Image: site.ProbeImage}
 		encoded, err := json.Marshal(task)
 		if err != nil {
 			return nil, err
@@ -95,12 +95,13 @@ func UUID(pod *corev1.Pod) string {
 	return ""
 }
 
-// startWithin is how long a fault may keep a checker from starting. A busy cluster has such faults for a moment.
-const startWithin = 10 * time.Second
+// StartWithin is how long a fault that will not pass by itself may keep a checker from starting. What is applied together
+// with a check, such as its Secret, may come a moment later.
+const StartWithin = 10 * time.Second
 
 // Run returns the active run.
 func Run(c *v1.SyntheticCheck) podrun.Run {
-	run := podrun.Run{PodRun: &c.Status.Active.PodRun, Owner: c, Workload: Kind.Kind + "/" + c.Name, StartWithin: startWithin}
+	run := podrun.Run{PodRun: &c.Status.Active.PodRun, Owner: c, Workload: Kind.Kind + "/" + c.Name, StartWithin: StartWithin, Hopeful: true}
 	if c.Spec.KeepPods == 0 {
 		run.LogAt = "its last lines are stored with the run, and spec.keepPods would keep the pod with its whole log"
 	}

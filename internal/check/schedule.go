@@ -4,12 +4,9 @@ package check
 
 import (
 	"errors"
-	"fmt"
 	"hash/fnv"
 	"time"
-	_ "time/tzdata" // The image has no zone files.
 
-	"github.com/robfig/cron/v3"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
@@ -20,7 +17,8 @@ const (
 	defaultTimeout  = 2 * time.Minute
 	// maxSpread is the time over which a new leader starts the runs that fell due before it came.
 	maxSpread = 30 * time.Second
-	// staleAfter is how long a verdict may be overdue. It covers a change of leader, the spread, and a slow pod deletion.
+	// staleAfter is how long a verdict may be overdue. It covers a change of leader, the spread, and a slow pod deletion,
+	// or the minute for which a resident runner keeps a result that is no news.
 	staleAfter = 90 * time.Second
 )
 
@@ -43,22 +41,36 @@ func Interval(spec *v1.SyntheticCheckSpec) time.Duration {
 	return defaultInterval
 }
 
-func parseCron(spec *v1.SyntheticCheckSpec) (next func(time.Time) time.Time, err error) {
-	zone, err := time.LoadLocation(spec.TimeZone)
-	if err != nil || spec.TimeZone == "Local" {
-		return nil, fmt.Errorf("spec.timeZone: %q is not a name such as Europe/Oslo", spec.TimeZone)
+// Following returns when the run after one is due, or zero for never.
+func Following(spec *v1.SyntheticCheckSpec, start time.Time) time.Time {
+	if spec.Suspend || spec.Once {
+		return time.Time{}
 	}
-	schedule, err := cron.ParseStandard(spec.Schedule)
+	if spec.Schedule == "" {
+		return start.Add(Interval(spec))
+	}
+	times, err := parseCron(spec)
 	if err != nil {
-		return nil, fmt.Errorf("spec.schedule: %w", err)
+		return time.Time{}
 	}
-	return func(t time.Time) time.Time { return schedule.Next(t.In(zone)) }, nil
+	return times.after(start)
 }
+
+// IsResident reports whether a check's runs are left to a pod that stays.
+func IsResident(c *v1.SyntheticCheck) bool {
+	return c.Spec.Runner == v1.RunnerResident && c.Spec.Probe != nil
+}
+
+// NetworkTimeout is the longest that a probe waits for one target.
+const NetworkTimeout = 30 * time.Second
 
 // NextRun returns when the next run is due, or nil if none is. It is to be asked, and the answer stored, whenever a run
 // has ended or the spec has changed.
 func NextRun(c *v1.SyntheticCheck, now time.Time) (*metav1.Time, error) {
 	spec, status := &c.Spec, &c.Status
+	if invalid := Validate(spec); len(invalid) > 0 {
+		return nil, invalid[0]
+	}
 	edited, stored := status.ObservedGeneration != c.Generation, status.NextRunTime
 	var last *v1.CheckRun
 	if len(status.Runs) > 0 {
@@ -68,8 +80,8 @@ func NextRun(c *v1.SyntheticCheck, now time.Time) (*metav1.Time, error) {
 	next := now
 	switch {
 	case spec.Schedule != "":
-		tick, err := parseCron(spec)
-		switch {
+		times, err := parseCron(spec)
+		switch tick := times.after; {
 		case err != nil:
 			return nil, err
 		case status.ObservedGeneration == 0:
@@ -96,10 +108,37 @@ func NextRun(c *v1.SyntheticCheck, now time.Time) (*metav1.Time, error) {
 	return new(metav1.NewTime(next.Truncate(time.Second))), nil
 }
 
+// OpenRequest returns the request for a run that has not been acted on, or "".
+func OpenRequest(c *v1.SyntheticCheck) string {
+	if request := c.Annotations[v1.RunRequestAnnotation]; request != c.Status.LastRequest {
+		return request
+	}
+	return ""
+}
+
 // wanted reports whether somebody waits for a verdict: a run was requested, or the last one was interrupted.
 func wanted(c *v1.SyntheticCheck) bool {
-	request, runs := c.Annotations[v1.RunRequestAnnotation], c.Status.Runs
-	return (request != "" && request != c.Status.LastRequest) || (len(runs) > 0 && runs[0].Result == v1.RunInterrupted)
+	runs := c.Status.Runs
+	return OpenRequest(c) != "" || (len(runs) > 0 && runs[0].Result == v1.RunInterrupted)
+}
+
+// Answer returns the verdict for somebody who asked for a run when the check had so many, or nil while there is none.
+// A resident runner reports late, so there only a requested run is known to be new.
+func Answer(c *v1.SyntheticCheck, after int64) *v1.CheckRun {
+	if IsResident(c) && OpenRequest(c) != "" {
+		return nil
+	}
+	var answer *v1.CheckRun
+	for i, run := range c.Status.Runs {
+		switch {
+		case run.Number <= after, run.Result == v1.RunInterrupted:
+		case !IsResident(c):
+			answer = &c.Status.Runs[i]
+		case run.Requested:
+			return &c.Status.Runs[i]
+		}
+	}
+	return answer
 }
 
 // StartTime returns when to start the next run, or zero for never. A leader that has led since some time spreads the runs
@@ -107,6 +146,8 @@ func wanted(c *v1.SyntheticCheck) bool {
 func StartTime(c *v1.SyntheticCheck, leading, now time.Time) time.Time {
 	due := c.Status.NextRunTime
 	switch {
+	case IsResident(c):
+		return time.Time{}
 	case wanted(c):
 		return now
 	case due == nil:
@@ -127,6 +168,8 @@ func StartTime(c *v1.SyntheticCheck, leading, now time.Time) time.Time {
 // operator cannot say so while it is down.
 func StaleTime(c *v1.SyntheticCheck) time.Time {
 	switch status := &c.Status; {
+	case status.NextRunTime != nil && IsResident(c):
+		return status.NextRunTime.Add(min(Timeout(&c.Spec), NetworkTimeout) + staleAfter)
 	case status.NextRunTime != nil:
 		return status.NextRunTime.Add(Timeout(&c.Spec) + staleAfter)
 	case status.Active != nil:
@@ -137,8 +180,8 @@ func StaleTime(c *v1.SyntheticCheck) time.Time {
 	return time.Time{}
 }
 
-// Stale reports whether the check's result is overdue.
+// Stale reports whether the check's result is overdue, or its runner is out of order.
 func Stale(c *v1.SyntheticCheck, now time.Time) bool {
 	at := StaleTime(c)
-	return !at.IsZero() && !now.Before(at)
+	return (c.Status.Runner.Fault != nil && !c.Spec.Suspend) || (!at.IsZero() && !now.Before(at))
 }

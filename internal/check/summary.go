@@ -24,18 +24,44 @@ type Summary struct {
 	Schedule    string                 `json:"schedule"`
 	NextRunTime *metav1.Time           `json:"nextRunTime,omitempty"`
 	Runs        []v1.CheckRun          `json:"runs"`
+	Runner      v1.CheckRunner         `json:"runner"`
+	// Silence is left out once it has ended.
+	Silence     *v1.Silence     `json:"silence,omitempty"`
+	Uptime      UptimeSummary   `json:"uptime,omitzero"`
+	Roots       []v1.Root       `json:"roots,omitempty"`
+	RunnerFault *v1.RunnerFault `json:"runnerFault,omitempty"`
 }
 
-// Troubled reports whether the check is failing or its result is overdue.
-func (s Summary) Troubled() bool { return s.Healthy == metav1.ConditionFalse || s.Stale }
+// UptimeSummary is v1.Uptime without its counts.
+type UptimeSummary struct {
+	Day   string `json:"day,omitempty"`
+	Week  string `json:"week,omitempty"`
+	Month string `json:"month,omitempty"`
+}
+
+// Troubled reports whether the check raises an alarm: it is failing or its result is overdue, and it is not silenced.
+func (s Summary) Troubled() bool {
+	return (s.Healthy == metav1.ConditionFalse || s.Stale) && s.Silence == nil
+}
 
 // Summarize describes a check as it is now.
 func Summarize(c *v1.SyntheticCheck, now time.Time) Summary {
-	healthy := Healthy(c)
+	healthy := HealthyAt(c, now)
 	s := Summary{
 		Namespace: c.Namespace, Name: c.Name, Healthy: healthy.Status, Reason: healthy.Reason, Message: healthy.Message,
 		Stale: Stale(c, now), Suspended: c.Spec.Suspend, Running: c.Status.Active != nil,
 		Schedule: "once", NextRunTime: c.Status.NextRunTime, Runs: append([]v1.CheckRun{}, c.Status.Runs...),
+		Runner: cmp.Or(c.Spec.Runner, v1.RunnerPod), Roots: c.Status.Roots, RunnerFault: c.Status.Runner.Fault,
+	}
+	if Silenced(c, now) {
+		s.Silence = c.Spec.Silence
+	}
+	if uptime := c.Status.Uptime; uptime != nil {
+		s.Uptime = UptimeSummary{uptime.Day, uptime.Week, uptime.Month}
+	}
+	// A resident runner goes on with runs that it has not reported yet.
+	if interval := Interval(&c.Spec); IsResident(c) && !s.Stale && interval > 0 && s.NextRunTime != nil && s.NextRunTime.Time.Before(now) {
+		s.NextRunTime = new(metav1.NewTime(s.NextRunTime.Add(now.Sub(s.NextRunTime.Time).Truncate(interval) + interval)))
 	}
 	if interval := Interval(&c.Spec); interval > 0 {
 		s.Schedule = "every " + text.Duration(interval)

@@ -23,6 +23,7 @@ const (
 func Conclude(c *v1.SyntheticCheck, o podrun.Outcome) *v1.CheckRun {
 	active := c.Status.Active
 	run := &v1.CheckRun{Number: active.Number, StartTime: active.StartTime, Pod: active.Pod, Result: v1.RunFailed, Log: o.Log}
+	result, probed := probeResult(c, o)
 	switch report := active.Report; {
 	case report != nil && len(report.Errors) == 0:
 		run.Result, run.Log, o.Ended = v1.RunPassed, nil, report.Time.Time
@@ -34,11 +35,14 @@ func Conclude(c *v1.SyntheticCheck, o podrun.Outcome) *v1.CheckRun {
 		run.Result, run.Reason, run.Errors = v1.RunInterrupted, o.Reason, []string{o.Message}
 		if interruptions(c.Status.Runs)+1 >= maxInterruptions {
 			run.Result, run.Errors[0] = v1.RunFailed, fmt.Sprintf("%d runs in a row were interrupted; last, %s", maxInterruptions, o.Message)
+			run.Unmeasured = true
 		}
-	case o.State == podrun.Failed && probeFinding(c, o.Pod) != "":
-		run.Reason, run.Errors, run.Log = v1.ReasonCheckFailed, strings.Split(probeFinding(c, o.Pod), "\n"), nil
+	case probed:
+		result.Fit(UUID(o.Pod)).Into(run)
 	case o.State == podrun.Failed:
 		run.Reason, run.Errors, run.Advice = o.Reason, []string{o.Message}, o.Advice
+		// A built-in probe that gets to its target always has a result.
+		run.Unmeasured = c.Spec.Probe != nil || !podrun.Started(o.Pod)
 	case c.Spec.RequireReport || active.RefusedReport != "":
 		run.Reason, run.Errors = v1.ReasonNoReport, []string{"the checker exited with code 0, and no valid report had come from it"}
 		run.Advice = "check that it posts its result to $KH_REPORTING_URL, and that it can reach that"
@@ -74,14 +78,20 @@ func wasBeingStopped(pod *corev1.Pod, report *v1.CheckReport) bool {
 	return why != "" && !report.Time.Time.Before(since)
 }
 
-func probeFinding(c *v1.SyntheticCheck, pod *corev1.Pod) string {
-	if c.Spec.Probe == nil || pod == nil {
-		return ""
+// probeResult returns what a built-in probe has said on its way out, if its exit code bears that out.
+func probeResult(c *v1.SyntheticCheck, o podrun.Outcome) (result Result, found bool) {
+	if c.Spec.Probe == nil || o.Pod == nil {
+		return result, false
 	}
-	if end := podrun.MainState(pod).Terminated; end != nil && end.ExitCode == ExitFailed {
-		return strings.TrimSpace(end.Message)
+	end := podrun.MainState(o.Pod).Terminated
+	if end == nil || strings.TrimSpace(end.Message) == "" {
+		return result, false
 	}
-	return ""
+	result = parseResult(end.Message)
+	if len(result.Errors) == 0 {
+		return result, o.State == podrun.Succeeded
+	}
+	return result, o.State == podrun.Failed && end.ExitCode == ExitFailed
 }
 
 // Fit makes a checker's own words fit to be stored and shown. Clients like to log the run's UUID, so it is taken out.

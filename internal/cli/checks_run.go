@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"path"
-	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -17,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
+	"github.com/podsteward/podsteward/internal/check"
 	"github.com/podsteward/podsteward/internal/kube/text"
 )
 
@@ -71,14 +71,15 @@ func awaitRun(ctx context.Context, from client.Reader, clock clock.PassiveClock,
 		if c.UID != requested.UID {
 			return false, fmt.Errorf("check %s was deleted and created again", c.Name)
 		}
-		for _, r := range slices.Backward(c.Status.Runs) {
-			if r.Number > requested.Status.RunCount && r.Result != v1.RunInterrupted {
-				run = &r
-				return true, nil
-			}
+		if run = check.Answer(&c, requested.Status.RunCount); run != nil {
+			return true, nil
 		}
 		active := c.Status.Active
 		switch {
+		case active == nil && c.Status.Runner.Fault != nil:
+			p.say("Waiting for the runner, which has " + c.Status.Runner.Fault.Reason + ": " + c.Status.Runner.Fault.Message)
+		case active == nil && check.IsResident(&c):
+			p.say("Waiting for the runner")
 		case active == nil:
 			p.say("Waiting for the operator to start a run")
 		case active.Number <= requested.Status.RunCount:
@@ -94,7 +95,9 @@ func awaitRun(ctx context.Context, from client.Reader, clock clock.PassiveClock,
 		if active != nil {
 			giveUp = active.Deadline.Add(operatorTimeout)
 		}
-		if clock.Now().After(giveUp) {
+		if clock.Now().After(giveUp) && check.IsResident(&c) {
+			return false, fmt.Errorf("the runner has not answered for %s; see podsteward checks %s -n %s", text.Duration(operatorTimeout), c.Name, c.Namespace)
+		} else if clock.Now().After(giveUp) {
 			return false, fmt.Errorf("the operator has not acted for %s; is it running, with checks.enabled?", text.Duration(operatorTimeout))
 		}
 		return false, nil
@@ -110,7 +113,5 @@ func printRun(out io.Writer, name string, run *v1.CheckRun) {
 	b := block{out}
 	b.title(title)
 	b.field("Node:", run.Node)
-	b.field("Errors:", run.Errors...)
-	b.field("Log:", run.Log...)
-	b.field("Next:", run.Advice)
+	printRunFields(b, run)
 }

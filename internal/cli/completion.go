@@ -22,7 +22,8 @@ var completed = map[string]struct {
 	kind   schema.GroupVersionKind
 	prefix string
 }{
-	"why": {podKind, ""}, "wait": {workload.Deployment, "deploy/"}, "checks run": {check.Kind, ""}, "owners tree": {workload.Deployment, "deploy/"},
+	"why": {podKind, ""}, "wait": {workload.Deployment, "deploy/"}, "owners tree": {workload.Deployment, "deploy/"},
+	"checks": {check.Kind, ""}, "checks run": {check.Kind, ""}, "checks silence": {check.Kind, ""},
 	"hooks status": {workload.Deployment, "deploy/"}, "hooks approve": {workload.Deployment, "deploy/"}, "hooks logs": {workload.Deployment, "deploy/"},
 	"hooks retry": {workload.Deployment, "deploy/"}, "hooks skip": {workload.Deployment, "deploy/"}, "hooks abort": {workload.Deployment, "deploy/"},
 }

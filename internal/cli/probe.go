@@ -1,9 +1,12 @@
 package cli
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"os"
+	"strings"
+	"time"
 
 	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
@@ -13,12 +16,22 @@ import (
 
 	"github.com/podsteward/podsteward/checkclient"
 	"github.com/podsteward/podsteward/internal/check"
-	"github.com/podsteward/podsteward/internal/kube/text"
 	"github.com/podsteward/podsteward/internal/probe"
+	"github.com/podsteward/podsteward/internal/probe/trial"
 )
 
-// The kubelet keeps only the end of a longer termination message.
-const maxTerminationMessage = 4000
+// runProbe gives up a little before the deadline, to have time to say what it was waiting for.
+func runProbe(ctx context.Context, task check.Task, clock clock.PassiveClock, deadline time.Time) check.Result {
+	left := deadline.Sub(clock.Now())
+	left -= min(max(left/4, 2*time.Second), left/2, 10*time.Second)
+	if !task.UsesAPI() {
+		return probe.NewProber(clock).Run(ctx, task.Check, &task.Probe, left)
+	}
+	if err := trial.Run(ctx, task, clock, left); err != nil {
+		return check.Failure(err)
+	}
+	return check.Result{}
+}
 
 func probeCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -33,15 +46,14 @@ func probeCommand() *cobra.Command {
 			if err := json.Unmarshal([]byte(os.Getenv(check.EnvTask)), &task); err != nil {
 				return fmt.Errorf("%s: %w", check.EnvTask, err)
 			}
-			fault := probe.Run(ctrl.SetupSignalHandler(), task, clock.RealClock{}, deadline)
-			if fault == nil {
-				return nil
+			result := runProbe(ctrl.SetupSignalHandler(), task, clock.RealClock{}, deadline)
+			if len(result.Errors) > 0 {
+				printMessage(cmd.ErrOrStderr(), "failed", strings.Join(result.Errors, "\n"))
 			}
-			printMessage(cmd.ErrOrStderr(), "failed", fault.Error())
-			if err := os.WriteFile(corev1.TerminationMessagePathDefault, []byte(text.Bound(fault.Error(), maxTerminationMessage)), 0o600); err != nil {
+			if err := os.WriteFile(corev1.TerminationMessagePathDefault, result.TerminationMessage(), 0o600); err != nil {
 				return err
 			}
-			return errFindings
+			return findingsIf(len(result.Errors) > 0)
 		},
 	}
 	cmd.AddCommand(&cobra.Command{

@@ -3,13 +3,13 @@ package hook
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
 	"k8s.io/utils/ptr"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
+	checks "github.com/podsteward/podsteward/internal/check"
 	"github.com/podsteward/podsteward/internal/kube/text"
 	"github.com/podsteward/podsteward/internal/podrun"
 )
@@ -34,17 +34,19 @@ func (m *machine) followCheck(step *v1.StepRun) Action {
 			Advice: "create SyntheticCheck " + step.Check + ", or correct its name in RolloutHook " + m.run.Status.Hook,
 		}))
 	}
+	outcome, asked := m.withoutVerdict(step, podrun.Outcome{}), checks.OpenRequest(check) != ""
+	// A resident runner may be at work on an open request already, and that run would not be a new one.
+	if try.AfterCheckRun == nil && asked && checks.IsResident(check) {
+		return m.judge(step, outcome)
+	}
 	// One that has been made anew counts from the start.
 	after := min(ptr.Deref(try.AfterCheckRun, check.Status.RunCount), check.Status.RunCount)
 	try.AfterCheckRun = &after
-	for _, run := range slices.Backward(check.Status.Runs) {
-		if run.Number > after && run.Result != v1.RunInterrupted {
-			return m.judge(step, m.outcomeOf(step, run))
-		}
+	if run := checks.Answer(check, after); run != nil {
+		return m.judge(step, m.outcomeOf(step, *run))
 	}
-	request, outcome := check.Annotations[v1.RunRequestAnnotation], m.withoutVerdict(step, podrun.Outcome{})
 	// Anybody's request that is still open will do, and a run that is interrupted is repeated unasked.
-	if outcome.State == podrun.Running && check.Status.RunCount == after && (request == "" || request == check.Status.LastRequest) {
+	if outcome.State == podrun.Running && !asked && (check.Status.RunCount == after || checks.IsResident(check)) {
 		return RunCheck
 	}
 	return m.judge(step, outcome)

@@ -104,7 +104,7 @@ func TestACheckStepTakesOnlyANewRun(t *testing.T) {
 		"it passes":                         {check(3, fail, fail, pass), 0, v1.StepSucceeded, false, ""},
 		"it fails, and a later one passes":  {check(4, pass, pass, fail, pass), 0, v1.StepFailed, false, "run 3 of SyntheticCheck smoke failed: status 500"},
 		"the check is made anew":            {check(0), 0, v1.StepRunning, true, ""},
-		"it has gone":                       {Answer{}, 0, v1.StepRunning, false, ""},
+		"it has gone":                       {Answer{}, 0, v1.StepRunning, false, "SyntheticCheck smoke, which does not exist"},
 		"it stays away":                     {Answer{}, defaultTimeout, v1.StepFailed, false, "there is no SyntheticCheck smoke"},
 		"it never runs":                     {check(2, pass), defaultTimeout, v1.StepFailed, false, "no verdict within 10m"},
 	} {
@@ -117,4 +117,21 @@ func TestACheckStepTakesOnlyANewRun(t *testing.T) {
 			assert.Contains(t, Condition(w.run).Message, c.says)
 		})
 	}
+}
+
+func TestACheckStepWaitsForItsOwnRunOfAResidentCheck(t *testing.T) {
+	check := func(request, last string, runs ...v1.CheckRun) Answer {
+		c := &v1.SyntheticCheck{Spec: v1.SyntheticCheckSpec{Runner: v1.RunnerResident, Probe: &v1.Probe{}}}
+		c.Annotations = map[string]string{v1.RunRequestAnnotation: request}
+		c.Status = v1.SyntheticCheckStatus{LastRequest: last, RunCount: int64(len(runs)), Runs: runs}
+		return Answer{Check: c}
+	}
+	theirs, late := v1.CheckRun{Number: 1, Result: v1.RunFailed, Requested: true}, v1.CheckRun{Number: 2, Result: v1.RunFailed}
+	w, actions := atStep(v1.HookStep{Check: "smoke"}, check("theirs", ""))
+	require.NotContains(t, actions, RunCheck)
+	require.Contains(t, w.settle(now, check("theirs", "theirs", theirs)), RunCheck)
+	w.settle(now, check("ours", "theirs", late, theirs))
+	require.Equal(t, v1.StepRunning, w.run.Status.Steps[0].State)
+	w.settle(now, check("ours", "ours", v1.CheckRun{Number: 3, Result: v1.RunPassed, Requested: true}, late, theirs))
+	require.Equal(t, v1.StepSucceeded, w.run.Status.Steps[0].State)
 }

@@ -19,8 +19,13 @@ import (
 	v1 "github.com/podsteward/podsteward/api/v1"
 	"github.com/podsteward/podsteward/internal/check"
 	"github.com/podsteward/podsteward/internal/check/kuberhealthy"
+	"github.com/podsteward/podsteward/internal/check/resident"
+	"github.com/podsteward/podsteward/internal/cluster/runner"
 	checkcontroller "github.com/podsteward/podsteward/internal/controller/check"
+	"github.com/podsteward/podsteward/internal/kube/admission"
 	"github.com/podsteward/podsteward/internal/publish"
+	"github.com/podsteward/podsteward/internal/webhook"
+	"github.com/podsteward/podsteward/internal/webhook/checkguard"
 	"github.com/podsteward/podsteward/internal/webhook/checkreport"
 )
 
@@ -33,7 +38,7 @@ func (s *shared) addChecks(ctx context.Context) error {
 	_, checksErr := cache.GetInformer(ctx, &v1.SyntheticCheck{})
 	_, leaseErr := cache.GetInformer(ctx, &coordinationv1.Lease{})
 	controller := &checkcontroller.Controller{
-		Runner: s.runner, Events: s.events, Publisher: s.publisher,
+		Runner: s.runner, Events: s.events, Publisher: s.publisher, Roots: s.roots,
 		Site: check.Site{ProbeImage: o.ProbeImage, ReportURL: cmp.Or(o.ReportURL, "http://"+name+"."+s.Namespace+".svc/check")},
 	}
 	own, err := checkcontroller.NewOwn(s.manager.GetClient(), s.manager.GetAPIReader(), s.Namespace, o.Own)
@@ -46,14 +51,15 @@ func (s *shared) addChecks(ctx context.Context) error {
 			out.Kuberhealthy(view, o.ErrorLabelLength)
 		}
 	}}
+	s.manager.GetWebhookServer().Register(admission.CheckGuardPath, webhook.Reviewer(checkguard.Guard{Clock: s.clock}.Review))
 	return errors.Join(
-		checkreport.Index(ctx, cache), controller.Register(s.manager), s.manager.AddHealthzCheck("checks", controller.Alive),
+		checkreport.Index(ctx, cache), runner.IndexChecks(ctx, cache), controller.Register(s.manager), s.manager.AddHealthzCheck("checks", controller.Alive),
 		s.manager.Add(own), s.manager.Add(series), s.manager.Add(s.checkServer()),
 	)
 }
 
 func (s *shared) checkServer() *manager.Server {
-	reports := &checkreport.Reports{Client: s.manager.GetClient(), Publisher: s.publisher, Clock: s.clock}
+	reports := &checkreport.Reports{Client: s.manager.GetClient(), Live: s.manager.GetAPIReader(), Publisher: s.publisher, Clock: s.clock}
 	page := func(w http.ResponseWriter, request *http.Request) {
 		view, err := s.viewChecks(request.Context())
 		page, encodingErr := view.Page(request.URL.Query().Get("namespace"))
@@ -69,6 +75,10 @@ func (s *shared) checkServer() *manager.Server {
 	mux := http.NewServeMux()
 	mux.Handle("/check", reports)
 	mux.Handle("/externalCheckStatus", reports)
+	for _, base := range []string{"/check", "/externalCheckStatus"} {
+		mux.Handle("POST "+base+resident.Path, reports.Resident())
+		mux.Handle("POST "+base+check.TargetsPath, reports.Targets())
+	}
 	mux.Handle("GET /metrics", promhttp.HandlerFor(metrics.Registry, promhttp.HandlerOpts{}))
 	mux.HandleFunc("/", func(w http.ResponseWriter, request *http.Request) {
 		if request.Method != http.MethodGet && request.Method != http.MethodHead {

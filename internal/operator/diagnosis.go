@@ -16,17 +16,19 @@ func (s *shared) addDiagnosis() error {
 	if !s.DiagnosisEnabled {
 		return nil
 	}
-	controller := &podwatch.Controller{
-		StuckFor: s.StuckFor, Clock: s.clock, Publisher: s.publisher, Broken: s.broken, Evidence: &state.Evidence{
-			Cached: s.manager.GetClient(), Live: s.manager.GetAPIReader(), Owners: s.presets.Owners, Pods: s.pods, Events: s.events, Coverage: s.coverage,
-			Workloads: cache.NewExpiringWithClock(s.clock),
-		},
-		Roots: podwatch.RootSources{Reader: s.kinds, CustomKinds: s.customKinds},
-	}
-	if s.DiagnosisLogs {
-		controller.Roots.Logs = s.logs.Lines
-	}
+	controller := &podwatch.Controller{StuckFor: s.StuckFor, Clock: s.clock, Publisher: s.publisher, Broken: s.broken, Evidence: s.roots.Evidence, Roots: *s.roots}
 	return controller.Register(s.manager)
+}
+
+func (s *shared) newRoots() *state.Roots {
+	roots := &state.Roots{Reader: s.kinds, CustomKinds: s.customKinds, Evidence: &state.Evidence{
+		Cached: s.manager.GetClient(), Live: s.manager.GetAPIReader(), Owners: s.presets.Owners, Pods: s.pods, Events: s.events, Coverage: s.coverage,
+		Workloads: cache.NewExpiringWithClock(s.clock),
+	}}
+	if s.DiagnosisLogs {
+		roots.Logs = s.logs.Lines
+	}
+	return roots
 }
 
 // customKinds passes over those that are not installed.

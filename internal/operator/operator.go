@@ -49,7 +49,7 @@ func Run(ctx context.Context, cluster *rest.Config, o Options, clock clock.Clock
 	registrar := &registration.Registrar{
 		Client: manager.GetClient(), Live: manager.GetAPIReader(), Clock: clock, Catalog: presets,
 		Name: name, Endpoint: endpoint, Exempt: o.exempt(),
-		Presets: o.PresetsEnabled, Hooks: o.HooksEnabled,
+		Presets: o.PresetsEnabled, Hooks: o.HooksEnabled, Checks: o.Checks.Enabled,
 	}
 	rotator := &certs.Rotator{
 		Client: manager.GetClient(), Clock: clock, Secret: types.NamespacedName{Namespace: o.Namespace, Name: secretName},

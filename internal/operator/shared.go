@@ -34,8 +34,9 @@ type shared struct {
 	publisher *publish.Publisher
 	runner    *runner.Runner
 	logs      logs.Reader
-	// broken is nil if diagnosis is off.
+	// broken and roots are nil if diagnosis is off.
 	broken *state.Broken
+	roots  *state.Roots
 }
 
 func share(ctx context.Context, manager ctrl.Manager, o Options, clock clock.Clock) (*shared, error) {
@@ -58,7 +59,7 @@ func share(ctx context.Context, manager ctrl.Manager, o Options, clock clock.Clo
 		publisher: publish.New(manager.GetClient(), manager.GetAPIReader(), clock, instance, events.In), logs: logs.Reader{Pods: core},
 	}
 	if o.DiagnosisEnabled {
-		s.broken = state.NewBroken()
+		s.broken, s.roots = state.NewBroken(), s.newRoots()
 	}
 	if o.Checks.Enabled || o.HooksEnabled {
 		s.runner = &runner.Runner{Client: manager.GetClient(), Live: manager.GetAPIReader(), Clock: clock, Events: events.In, Logs: s.logs}

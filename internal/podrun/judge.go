@@ -73,7 +73,7 @@ func Judge(run Run, c diagnose.Case) Outcome {
 		o.State, o.Ended, o.Reason = Failed, run.Deadline.Time, cmp.Or(o.Reason, v1.ReasonTimedOut)
 		o.Message = fmt.Sprintf("timed out: %s", cmp.Or(o.Message, "container "+pod.Annotations[MainAnnotation]+" had not finished"))
 		o.Advice = cmp.Or(o.Advice, "find out from its log what took so long, or raise the timeout of "+run.Workload)
-	case main.Terminated != nil, kubepod.Finished(pod), o.Reason != "" && c.Now.Sub(f.Since.Time) >= run.StartWithin:
+	case main.Terminated != nil, kubepod.Finished(pod), o.Reason != "" && run.GivesUp(f, c.Now.Sub(f.Since.Time)):
 		o.State, o.Reason, o.Message = Failed, cmp.Or(o.Reason, string(diagnose.Unknown)), cmp.Or(o.Message, "the pod has failed")
 	case main.Running != nil:
 		o.Next = run.Deadline.Time

@@ -54,6 +54,16 @@ func MainState(pod *corev1.Pod) corev1.ContainerState {
 	return corev1.ContainerState{}
 }
 
+// Started reports whether there is a pod, and its main container has got to run.
+func Started(pod *corev1.Pod) bool {
+	if pod == nil {
+		return false
+	}
+	state := MainState(pod)
+	// One that could not be started has ended at no time, or at the start of Unix time.
+	return state.Running != nil || (state.Terminated != nil && state.Terminated.StartedAt.Unix() > 0)
+}
+
 // Culprit returns the container whose log is of most interest.
 func Culprit(pod *corev1.Pod) (name string, previous, ran bool) {
 	if state := MainState(pod); state.Running != nil || state.Terminated != nil {

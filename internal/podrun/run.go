@@ -23,6 +23,8 @@ type Run struct {
 	LogAt string
 	// StartWithin is how long a fault may keep the pod from starting.
 	StartWithin time.Duration
+	// Hopeful gives a fault that may pass by itself all the time until the deadline.
+	Hopeful bool
 }
 
 // Begin returns a run that starts now.

@@ -1,39 +1,57 @@
-// Package probe has the built-in checkers. Each runs in a pod of its own, and gives its finding as that pod's exit code
-// and termination message. So it needs no way to reach the operator.
+// Package probe has the built-in checkers, and the resident runner.
+//
+// A probe with a pod of its own gives its result as that pod's exit code and termination message, and so needs no way to
+// reach the operator unless it has to ask for Services.
 package probe
 
 import (
 	"context"
 	"errors"
+	"io/fs"
+	"os"
 	"time"
 
 	"k8s.io/utils/clock"
 
+	v1 "github.com/podsteward/podsteward/api/v1"
+	"github.com/podsteward/podsteward/checkclient"
 	"github.com/podsteward/podsteward/internal/check"
 )
 
-// Run returns what is wrong. It gives up a little before the deadline, to have time to say what it was waiting for.
-func Run(ctx context.Context, t check.Task, clock clock.PassiveClock, deadline time.Time) error {
-	left := deadline.Sub(clock.Now())
-	left -= min(max(left/4, 2*time.Second), left/2, 10*time.Second)
-	if !t.UsesAPI() {
-		left = min(left, networkTimeout)
-	}
-	ctx, cancel := context.WithTimeout(ctx, left)
+// Prober runs probes.
+type Prober struct {
+	Clock clock.PassiveClock
+	// Sources is the folder check.SourceRoot.
+	Sources  fs.FS
+	Operator *Operator
+}
+
+// NewProber returns that of a pod which podsteward has made.
+func NewProber(clock clock.PassiveClock) *Prober {
+	return &Prober{Clock: clock, Sources: os.DirFS(check.SourceRoot), Operator: NewOperator(os.Getenv(checkclient.EnvReportURL), os.Getenv(checkclient.EnvRunUUID))}
+}
+
+// Run tries one of the probes that only need the network.
+func (p *Prober) Run(ctx context.Context, name string, probe *v1.Probe, timeout time.Duration) check.Result {
+	a := &attempt{Prober: p, timeout: min(timeout, check.NetworkTimeout)}
+	ctx, cancel := context.WithTimeout(ctx, a.timeout)
 	defer cancel()
+	var err error
 	switch {
-	case t.HTTP != nil:
-		return probeHTTP(ctx, t.HTTP)
-	case t.TCP != nil:
-		return probeTCP(ctx, t.TCP)
-	case t.DNS != nil:
-		return probeDNS(ctx, t.DNS)
-	case t.TLS != nil:
-		return probeTLS(ctx, t.TLS, clock.Now())
-	case t.Deployment != nil:
-		return inCluster(ctx, t, clock, (*trial).deployment)
-	case t.DaemonSet != nil:
-		return inCluster(ctx, t, clock, (*trial).daemonSet)
+	case probe.HTTP != nil:
+		err = a.http(ctx, probe.HTTP)
+	case probe.TCP != nil:
+		err = a.tcp(ctx, probe.TCP)
+	case probe.DNS != nil:
+		err = a.dns(ctx, probe.DNS)
+	case probe.TLS != nil:
+		err = a.tls(ctx, probe.TLS)
+	case probe.GRPC != nil:
+		err = a.grpc(ctx, probe.GRPC)
+	case probe.Services != nil:
+		err = a.services(ctx, name, probe.Services)
+	default:
+		err = unmeasured{errors.New("the probe is of a kind that this image does not know")}
 	}
-	return errors.New("the probe is of a kind that this image does not know")
+	return a.conclude(err)
 }

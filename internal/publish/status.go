@@ -48,15 +48,21 @@ func (s *Status) Write(ctx context.Context, events ...Event) error {
 // Amend adds a fact that cannot be worked out again, such as a checker's report. It reads the named object, calls
 // change and writes, and starts over after a conflict.
 func (p *Publisher) Amend(ctx context.Context, object client.Object, change func() error) error {
-	return retry.RetryOnConflict(wait.Backoff{Steps: 10, Duration: 10 * time.Millisecond, Factor: 1.5}, func() error {
-		if err := p.live.Get(ctx, client.ObjectKeyFromObject(object), object); err != nil {
-			return err
-		}
-		status := p.Status(object)
+	return p.amend(ctx, object, func(status *Status) error {
 		if err := change(); err != nil {
 			return err
 		}
 		return status.Write(ctx)
+	})
+}
+
+func (p *Publisher) amend(ctx context.Context, object client.Object, write func(*Status) error) error {
+	key := client.ObjectKeyFromObject(object)
+	return retry.RetryOnConflict(wait.Backoff{Steps: 10, Duration: 10 * time.Millisecond, Factor: 1.5}, func() error {
+		if err := p.live.Get(ctx, key, object); err != nil {
+			return err
+		}
+		return write(p.Status(object))
 	})
 }
 

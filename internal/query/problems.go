@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -80,7 +81,16 @@ func (o *Overview) Problems() []Problem {
 		if c.Healthy != metav1.ConditionFalse {
 			p.Severity, p.Reason, p.Message = Degraded, v1.ConditionStale, "its next result is overdue; is the operator running?"
 		}
-		if c.Troubled() {
+		if c.Healthy != metav1.ConditionFalse && c.RunnerFault != nil {
+			p.Message = "its runner has " + c.RunnerFault.Reason + ": " + c.RunnerFault.Message
+		}
+		switch {
+		case c.Silence != nil && (c.Healthy == metav1.ConditionFalse || c.Stale):
+			p.Severity, p.Message = Notice, "silenced until "+c.Silence.Until.UTC().Format(time.RFC3339)+": "+p.Message
+			add(p, "checks "+c.Name)
+		case c.Troubled() && (len(c.Roots) > 0 || c.RunnerFault != nil):
+			add(p, "checks "+c.Name)
+		case c.Troubled():
 			add(p, "checks run "+c.Name)
 		}
 	}

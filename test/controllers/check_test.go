@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
 	"github.com/podsteward/podsteward/internal/webhook/checkreport"
@@ -120,8 +121,12 @@ func TestChecksThatCannotRunSayWhy(t *testing.T) {
 	startOperator(t)
 	ns := cluster.NewNamespace(t)
 	for spec, complaint := range map[string]string{
-		``:                                     "either template or probe",
-		`template: {}`:                         "needs a container",
+		``:                             "either template or probe",
+		`template: {}`:                 "needs a container",
+		`runner: Resident, ` + checker: "runner Resident is for",
+		`runner: Resident, once: true, probe: {dns: {}}`:         "for runner Pod",
+		`silence: {until: tomorrow}, ` + checker:                 "spec.silence.until",
+		`probe: {http: {url: "http://a", headers: [{name: A}]}}`: "either value or valueFrom",
 		`probe: {}`:                            "set one of http",
 		`probe: {http: {url: example.com}}`:    "http or https URL",
 		`probe: {tcp: {address: db}}`:          "HOST:PORT",
@@ -133,6 +138,11 @@ func TestChecksThatCannotRunSayWhy(t *testing.T) {
 		require.ErrorContains(t, ns.TryApply(kube.Manifest("SyntheticCheck", "c", spec)).Err, complaint, spec)
 	}
 
+	kube.Eventually(t, func(c *assert.CollectT) {
+		reply := ns.TryApply(kube.Manifest("SyntheticCheck", "never", `schedule: "0 0 30 2 *", `+checker), client.DryRunAll)
+		require.Contains(c, strings.Join(reply.Warnings, "\n"), "a day that never comes")
+	})
+
 	ns.Apply(kube.Manifest("SyntheticCheck", "zone", `schedule: "@daily", timeZone: Mars/Base, `+checker))
 	ns.Apply(kube.Manifest("SyntheticCheck", "invalid", `once: true, template: {spec: {containers: [{name: "No!", image: a}]}}`))
 	ns.Apply(kube.Manifest("SyntheticCheck", "slow", `once: true, timeout: 1s, `+checker))
@@ -142,4 +152,24 @@ func TestChecksThatCannotRunSayWhy(t *testing.T) {
 	require.Contains(t, ns.AwaitRun("account", 1).Advice, "create ServiceAccount "+ns.Name+"/absent")
 	require.Equal(t, v1.ReasonInvalid, meta.FindStatusCondition(ns.Check(t, "zone").Status.Conditions, v1.ConditionHealthy).Reason)
 	ns.AwaitNone("pods")
+}
+
+func TestTheOperatorChangesOnlyTheOwnersOfARunner(t *testing.T) {
+	startOperator(t)
+	ns := cluster.NewNamespace(t)
+	for _, name := range []string{"a", "b"} {
+		ns.Apply(kube.Manifest("SyntheticCheck", name, `runner: Resident, probe: {dns: {}}`))
+	}
+	var pods corev1.PodList
+	kube.Eventually(t, func(c *assert.CollectT) {
+		require.NoError(c, cluster.List(t.Context(), &pods, client.InNamespace(ns.Name)))
+		require.Len(c, pods.Items, 1)
+		require.Len(c, pods.Items[0].OwnerReferences, 2)
+	})
+	operator, other := cluster.As(t, kube.Operator), ns.Apply(kube.PodManifest("name: other", "true")).Pod(t)
+	require.ErrorContains(t, operator.Patch(t.Context(), other, mergePatch(t, `metadata: {labels: {podsteward.io/runner: a}}`)), "only of a resident runner")
+	require.ErrorContains(t, operator.Patch(t.Context(), &pods.Items[0], mergePatch(t, `spec: {activeDeadlineSeconds: 5}`)), "only the owners")
+
+	status, _ := postReport(t, kube.Env(&pods.Items[0])["KH_RUN_UUID"], `{"OK": true}`)
+	require.Equal(t, http.StatusForbidden, status, "a runner's credential is none for a report")
 }

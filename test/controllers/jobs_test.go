@@ -37,7 +37,7 @@ func TestEachJobWorksWithOnlyItsOwnRoleAndWebhooks(t *testing.T) {
 			newApp(t, ns, "Deployment", "web", noImage)
 			ns.AwaitWatch("w", v1.ConditionDegraded, "ImageNotFound")
 		}},
-		"checks": {"checks", "", func(t *testing.T, ns *kube.Namespace) {
+		"checks": {"checks", "check-guard", func(t *testing.T, ns *kube.Namespace) {
 			ns.Apply(kube.Manifest("SyntheticCheck", "c", "once: true, "+checker))
 			exit(t, ns.AwaitChecker("c", 1), 0)
 			ns.AwaitNone("pods")

@@ -122,16 +122,24 @@ func TestARunOutlivesItsLeaderAndIsRepeatedAfterAnEviction(t *testing.T) {
 	ns := cluster.NewNamespace(t)
 	c := ns.Apply(kube.Manifest("SyntheticCheck", "c", "interval: 1h, requireReport: true, "+kube.Scripted(
 		`until [ -e /dev/shm/go ]; do sleep 0.2; done; until timeout 3 wget -qO- --header "kh-run-uuid: $KH_RUN_UUID" --post-data '{"OK":true}' $KH_REPORTING_URL; do sleep 1; done`)))
+	resident := ns.Apply(residentCheck("resident", `dns: {}`))
 	require.NoError(t, cluster.SubResource("eviction").Create(t.Context(), ns.AwaitChecker("c", 1), &policyv1.Eviction{}))
 	require.Equal(t, v1.RunInterrupted, ns.AwaitRun("c", 1).Result)
 
 	pod := ns.AwaitChecker("c", 2)
 	cluster.Run(t, "kubectl", "wait", "--for=condition=Ready", "pod/"+pod.Name, "--namespace", ns.Name, "--timeout=2m")
+	awaitCheck(t, ns, "resident", "Healthy Passed", "")
 	killLeader(t)
 	cluster.Run(t, "kubectl", "exec", pod.Name, "--namespace", ns.Name, "--", "touch", "/dev/shm/go")
 	require.Equal(t, v1.RunPassed, ns.AwaitRun("c", 2).Result)
 	status := ns.Check(t, "c").Status
 	require.Equal(t, []int64{2, 1, 0}, []int64{status.RunCount, status.Successes.Total, status.Failures.Total})
+
+	cluster.Run(t, kube.Podsteward, "checks", "run", "resident", "--namespace", ns.Name)
+	status = ns.Check(t, "resident").Status
+	require.Equal(t, []int64{status.RunCount, 0}, []int64{status.Successes.Total, status.Failures.Total})
+	require.Equal(t, "100.00", status.Uptime.Month)
+	require.NoError(t, cluster.Delete(t.Context(), resident.Object))
 
 	cluster.Run(t, "kubectl", "annotate", "check/c", "--namespace", ns.Name, v1.RunRequestAnnotation+"=again")
 	ns.AwaitChecker("c", 3)

@@ -88,6 +88,8 @@ var states = map[string]map[string]state{
 		"failed, and stale":       {status: at(2, "Healthy False TimedOut", "Stale True Overdue"), plain: current, checked: failed},
 		"edited":                  {status: at(1, "Healthy False CheckFailed"), plain: inProgress, checked: inProgress},
 		"suspended":               {spec: "suspend: true", status: at(2, "Healthy False CheckFailed"), plain: current, checked: current},
+		"silenced":                {status: at(2, "Healthy False CheckFailed", "Silenced True Silenced"), plain: current, checked: current},
+		"no longer silenced":      {status: at(2, "Healthy False CheckFailed", "Silenced False SilenceEnded"), plain: current, checked: failed},
 		"resumed":                 {spec: "suspend: false", status: at(2, "Healthy False CheckFailed"), plain: current, checked: failed},
 		"before its first time":   {spec: "schedule: '@daily'", status: at(2, "Healthy Unknown Pending"), plain: current, checked: current},
 		"missed its first time":   {spec: "schedule: '@daily'", status: at(2, "Healthy Unknown Pending", "Stale True Overdue"), plain: current, checked: inProgress},

@@ -11,6 +11,7 @@ import (
 	"io"
 	"os"
 	"path"
+	"path/filepath"
 	"runtime"
 	"strings"
 
@@ -24,6 +25,7 @@ import (
 var (
 	binary     = flag.String("binary", "", "the static binary")
 	target     = flag.String("path", "", "its absolute path in the image")
+	beside     = flag.String("beside", "", "another static binary, to put in the same folder under its own name")
 	links      = flag.String("links", "", "comma-separated names to link to it, in the same folder")
 	entrypoint = flag.String("entrypoint", "", "the entrypoint, split at spaces")
 	command    = flag.String("cmd", "", "the default arguments, split at spaces")
@@ -99,15 +101,24 @@ func fileSystem() ([]byte, error) {
 	}
 	headers = append(headers, tar.Header{Typeflag: tar.TypeReg, Name: file, Mode: 0o755, Size: int64(len(content))})
 
+	contents := map[string][]byte{file: content}
+	if *beside != "" {
+		other := path.Join(folder, filepath.Base(*beside))
+		if contents[other], err = os.ReadFile(*beside); err != nil {
+			return nil, err
+		}
+		headers = append(headers, tar.Header{Typeflag: tar.TypeReg, Name: other, Mode: 0o755, Size: int64(len(contents[other]))})
+	}
+
 	var archive bytes.Buffer
 	w := tar.NewWriter(&archive)
 	for _, header := range headers {
 		if err := w.WriteHeader(&header); err != nil {
 			return nil, err
 		}
-	}
-	if _, err := w.Write(content); err != nil {
-		return nil, err
+		if _, err := w.Write(contents[header.Name]); err != nil {
+			return nil, err
+		}
 	}
 	if err := w.Close(); err != nil {
 		return nil, err

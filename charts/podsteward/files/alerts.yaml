@@ -41,13 +41,13 @@ groups:
         annotations:
           summary: "A replacement missed its preset too. Run: podsteward presets -A"
       - alert: SyntheticCheckFailing
-        expr: min by (check_namespace, check) (podsteward_check_healthy) == 0
+        expr: min by (check_namespace, check) (podsteward_check_healthy) == 0 unless max by (check_namespace, check) (podsteward_check_silenced) == 1
         for: 1m
         labels: {severity: warning}
         annotations:
-          summary: "Check {{ $labels.check }} fails. Run: podsteward checks -n {{ $labels.check_namespace }}"
+          summary: "Check {{ $labels.check }} fails. Run: podsteward checks {{ $labels.check }} -n {{ $labels.check_namespace }}"
       - alert: SyntheticCheckStale
-        expr: max by (check_namespace, check) (podsteward_check_stale) == 1
+        expr: max by (check_namespace, check) (podsteward_check_stale) == 1 unless max by (check_namespace, check) (podsteward_check_silenced) == 1
         for: 5m
         labels: {severity: warning}
         annotations:

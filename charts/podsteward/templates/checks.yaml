@@ -8,6 +8,11 @@ rules:
   - {apiGroups: [podsteward.io], resources: [syntheticchecks], verbs: [get, list, watch]}
   - {apiGroups: [podsteward.io], resources: [syntheticchecks/status], verbs: [update]}
   - {apiGroups: [""], resources: [pods], verbs: [create, delete]}
+  # For the owners of a resident runner. The policy podsteward-operator allows nothing else.
+  - {apiGroups: [""], resources: [pods], verbs: [patch]}
+  # For the services probe.
+  - {apiGroups: [""], resources: [services], verbs: [list]}
+  - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list]}
   - {apiGroups: [""], resources: [pods/log], verbs: [get]}
   - {apiGroups: [""], resources: [events], verbs: [list, watch]}
 ---

@@ -11,7 +11,7 @@ spec:
   failurePolicy: Fail
   matchConstraints:
     resourceRules:
-      - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE]}
+      - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE, UPDATE]}
       - {apiGroups: [""], apiVersions: [v1], resources: [pods/status], operations: [UPDATE]}
       - {apiGroups: [apps], apiVersions: [v1], resources: [deployments, statefulsets, daemonsets], operations: [UPDATE]}
   matchConditions:
@@ -29,7 +29,13 @@ spec:
       message: podsteward may not change the spec of a workload's pods, except to revert one that has hooks
       reason: Forbidden
     - expression: >-
-        request.resource.resource != "pods" || request.operation != "UPDATE" ||
+        request.resource.resource != "pods" || request.operation != "UPDATE" || request.?subResource.orValue("") != "" ||
+        (oldObject.metadata.?labels[?"podsteward.io/runner"].hasValue() && object.spec == oldObject.spec &&
+        object.metadata.labels == oldObject.metadata.labels && object.metadata.?annotations == oldObject.metadata.?annotations)
+      message: podsteward may change only the owners of a pod, and only of a resident runner
+      reason: Forbidden
+    - expression: >-
+        request.?subResource.orValue("") != "status" ||
         object.spec.?readinessGates.orValue([]).exists(g, g.conditionType == "podsteward.io/probation")
       message: podsteward may write the status only of a pod that has its readiness gate
       reason: Forbidden

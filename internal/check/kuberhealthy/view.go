@@ -47,11 +47,25 @@ type View struct {
 }
 
 // Verdict follows the thresholds. A result that is overdue fails, so that a check which has stopped does not pass for ever.
+// These formats feed alerts and know no silence, so a silenced check passes. They have no password, so they get no part of
+// a response, and of a root only its cause.
 func (v View) Verdict(c *v1.SyntheticCheck) (ok bool, errs []string) {
 	errs = []string{}
+	if check.Silenced(c, v.Now) {
+		return true, errs
+	}
 	healthy := check.Healthy(c)
 	if failed := check.LastFailure(c); healthy.Status == metav1.ConditionFalse && healthy.Reason == v1.ReasonCheckFailed && failed != nil {
 		errs = slices.Clone(failed.Errors)
+		if len(failed.PublicErrors) > 0 {
+			errs = slices.Clone(failed.PublicErrors)
+		}
+		if roots := c.Status.Roots; len(roots) > 0 {
+			errs = append(errs, "root cause: "+roots[0].Cause)
+		}
+	} else if healthy.Status == metav1.ConditionFalse && healthy.Reason == v1.ReasonCheckFailed && c.Spec.Probe != nil {
+		// The failure has left the history, and the condition's message may quote a response.
+		errs = append(errs, healthy.Reason+": it has not passed often enough since")
 	} else if healthy.Status == metav1.ConditionFalse {
 		errs = append(errs, healthy.Reason+": "+healthy.Message)
 	}

@@ -83,3 +83,17 @@ func TestStatusPage(t *testing.T) {
 	stopped.Checks[0].Status.NextRunTime = new(metav1.NewTime(stopped.Now.Add(-time.Hour)))
 	require.Contains(t, page(t, stopped, "a"), "a/dns is stale")
 }
+
+func TestThePageHasOnlyWhatIsForEverybody(t *testing.T) {
+	v := view(kuberhealthy.V2)
+	c := &v.Checks[1]
+	c.Status.Runs[0].PublicErrors, c.Status.Roots = []string{"expected json.ok"}, []v1.Root{{Cause: "ScaledToZero", Object: "Deployment/db", Message: "private"}}
+	ok, errs := v.Verdict(c)
+	require.False(t, ok)
+	require.Equal(t, []string{"expected json.ok", "root cause: ScaledToZero"}, errs)
+
+	c.Spec.Silence = &v1.Silence{Until: metav1.NewTime(v.Now.Add(time.Second))}
+	ok, errs = v.Verdict(c)
+	require.True(t, ok)
+	require.Empty(t, errs)
+}

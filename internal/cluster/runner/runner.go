@@ -99,21 +99,21 @@ func (r *Runner) Start(ctx context.Context, run podrun.Run, build func() (*corev
 		run.PodUID = pod.UID
 		return podrun.Outcome{Pod: pod, Next: now.Add(podrun.Poll)}, nil
 	}
-	if !isRefusal(err) && now.Add(2*podrun.Poll).Before(run.Deadline.Time) {
+	if !IsRefusal(err) && now.Add(2*podrun.Poll).Before(run.Deadline.Time) {
 		// The pod may even have been created. The next look finds out.
 		return podrun.Outcome{Next: now.Add(podrun.Poll)}, nil
 	}
 	f := diagnose.Refusal(run.Owner.GetNamespace(), run.Workload, err.Error())
 	outcome := podrun.Outcome{Reason: string(f.Cause), Message: f.Message, Advice: f.Advice, Next: now.Add(podrun.Poll)}
 	// The last try is made before the deadline, which would hide the reason.
-	if apierrors.IsInvalid(err) || now.Sub(run.StartTime.Time) >= run.StartWithin || now.Add(2*podrun.Poll).After(run.Deadline.Time) {
+	if apierrors.IsInvalid(err) || run.GivesUp(f, now.Sub(run.StartTime.Time)) || now.Add(2*podrun.Poll).After(run.Deadline.Time) {
 		outcome.State, outcome.Ended = podrun.Failed, now
 	}
 	return outcome, nil
 }
 
-// isRefusal tells the API server's no from a request that did not get through. A webhook that is down refuses too.
-func isRefusal(err error) bool {
+// IsRefusal tells the API server's no from a request that did not get through. A webhook that is down refuses too.
+func IsRefusal(err error) bool {
 	status, answered := errors.AsType[*apierrors.StatusError](err)
 	if !answered {
 		return false

@@ -2,16 +2,18 @@
 //
 // All its state is in each check's status. A run is claimed there, with a version-checked write, before its pod is
 // created. So a restart neither repeats nor loses a run, and even two leaders could not start two.
+//
+// Two more controllers keep the resident runners (runners.go) and find the roots of failures (roots.go).
 package check
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/cache"
 	"k8s.io/apimachinery/pkg/util/uuid"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -32,6 +34,8 @@ type Controller struct {
 	Events    *state.Events
 	Site      check.Site
 	Publisher *publish.Publisher
+	// Roots is nil if diagnosis is off.
+	Roots *state.Roots
 
 	leading  func() time.Time
 	lastPass atomic.Pointer[time.Time]
@@ -42,11 +46,12 @@ type Controller struct {
 // Register adds the controller to a manager.
 func (c *Controller) Register(manager ctrl.Manager) error {
 	c.leading, c.replaced = sync.OnceValue(c.Clock.Now), cache.NewExpiring()
-	return ctrl.NewControllerManagedBy(manager).Named("check").
+	err := errors.Join(runners{c, cache.NewExpiring()}.register(manager), (&explainer{Controller: c}).register(manager))
+	return errors.Join(err, ctrl.NewControllerManagedBy(manager).Named("check").
 		WithOptions(runner.ControllerOptions(16)).
 		For(&v1.SyntheticCheck{}).Owns(&corev1.Pod{}).
 		WatchesRawSource(c.Events.Synced()).
-		Complete(c)
+		Complete(c))
 }
 
 // A pass is one reconcile of a check.
@@ -55,8 +60,6 @@ type pass struct {
 	requeue.Timer
 	object *v1.SyntheticCheck
 	status *publish.Status
-	// failing is what the stored status says.
-	failing bool
 }
 
 // Reconcile takes a check one step further.
@@ -70,7 +73,7 @@ func (c *Controller) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	if _, stale := c.replaced.Get(versionOf(object)); stale {
 		return ctrl.Result{}, nil
 	}
-	p := &pass{Controller: c, object: object, status: c.Publisher.Status(object), failing: check.Healthy(object).Status == metav1.ConditionFalse, Timer: requeue.Timer{Now: c.Clock.Now()}}
+	p := &pass{Controller: c, object: object, status: c.Publisher.Status(object), Timer: requeue.Timer{Now: c.Clock.Now()}}
 	for _, step := range []func(context.Context) error{p.follow, p.cleanUpAndStart} {
 		if err := step(ctx); publish.IsStale(err) {
 			// The cache is stale, and its update causes another reconcile.
@@ -79,7 +82,7 @@ func (c *Controller) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 			return ctrl.Result{}, err
 		}
 	}
-	result := requeue.Result(p.Next, c.Clock.Now())
+	result := ctrl.Result{RequeueAfter: requeue.After(p.Next, c.Clock.Now())}
 	// When many checks are busy at once, to start a run on time matters more than to record one that has ended.
 	// Left unset, the priority would stay what it was.
 	result.Priority = new(0)
@@ -100,7 +103,13 @@ func (p *pass) follow(ctx context.Context) error {
 // take takes the active run further, and stores its verdict if it has one. Only then may its pod be removed.
 func (p *pass) take(ctx context.Context, step func(context.Context, podrun.Run, func() (*corev1.Pod, error)) (podrun.Outcome, error)) error {
 	c := p.object
-	outcome, err := step(ctx, check.Run(c), func() (*corev1.Pod, error) { return check.Pod(c, p.Site, string(uuid.NewUUID())) })
+	podOf := func(c *v1.SyntheticCheck) func() (*corev1.Pod, error) {
+		return func() (*corev1.Pod, error) { return check.Pod(c, p.Site, string(uuid.NewUUID())) }
+	}
+	outcome, err := step(ctx, check.Run(c), podOf(c))
+	if limited := check.WithCPULimit(c, outcome.Message); limited != nil && outcome.Pod == nil {
+		outcome, err = p.Start(ctx, check.Run(c), podOf(limited))
+	}
 	if err != nil {
 		return err
 	}
@@ -110,6 +119,11 @@ func (p *pass) take(ctx context.Context, step func(context.Context, podrun.Run, 
 		if record.Result == v1.RunFailed && outcome.State != podrun.Failed && outcome.Pod != nil {
 			outcome.Log = p.Tail(ctx, outcome.Pod)
 			record = check.Conclude(c, outcome)
+		}
+		if record.Unmeasured && record.Reason != v1.ReasonCheckFailed {
+			if r := p.presetAtFault(ctx, outcome.Pod); r != nil {
+				record.Reason, record.Errors, record.Advice = string(r.Cause), []string{r.Message}, r.Fix
+			}
 		}
 		check.Record(c, record, p.Now)
 	}
@@ -150,26 +164,14 @@ func (p *pass) cleanUpAndStart(ctx context.Context) error {
 	return p.take(ctx, p.Start)
 }
 
-// save writes the status, and an Event if the check has begun or ceased to fail.
 func (p *pass) save(ctx context.Context) error {
-	var events []publish.Event
-	healthy, e := check.Healthy(p.object), publish.Event{About: publish.About(check.Kind, p.object), Action: "Check"}
-	switch {
-	case healthy.Status == metav1.ConditionFalse && !p.failing:
-		e.Type, e.Reason, e.Note = corev1.EventTypeWarning, "CheckFailing", healthy.Reason+": "+healthy.Message
-		events = append(events, e)
-	case healthy.Status == metav1.ConditionTrue && p.failing:
-		e.Type, e.Reason, e.Note = corev1.EventTypeNormal, "CheckRecovered", "The check passes again"
-		events = append(events, e)
-	}
 	version := versionOf(p.object)
-	if err := p.status.Write(ctx, events...); err != nil {
+	if err := p.status.Check(ctx); err != nil {
 		return err
 	}
 	if version != versionOf(p.object) {
 		p.replaced.Set(version, nil, time.Minute)
 	}
-	p.failing = healthy.Status == metav1.ConditionFalse
 	return nil
 }
 

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -67,6 +68,7 @@ func (o *Own) write(ctx context.Context, name string, spec v1.SyntheticCheckSpec
 		if c.UID != "" && !slices.ContainsFunc(c.OwnerReferences, func(ref metav1.OwnerReference) bool { return ref.Name == account.Name }) {
 			return errors.New("a check of somebody else's has its name")
 		}
+		spec.Silence = cmp.Or(spec.Silence, c.Spec.Silence)
 		c.Spec, c.OwnerReferences = spec, []metav1.OwnerReference{owner.Ref(corev1.SchemeGroupVersion.WithKind("ServiceAccount"), &account)}
 		return nil
 	})

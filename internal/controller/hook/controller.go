@@ -80,7 +80,7 @@ func (c reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.R
 	if p.Choice.Run != nil && p.Choose().Create {
 		p.RequeueAt(c.Clock.Now().Add(time.Millisecond))
 	}
-	return requeue.Result(p.Next, c.Clock.Now()), nil
+	return ctrl.Result{RequeueAfter: requeue.After(p.Next, c.Clock.Now())}, nil
 }
 
 // chooseRun finds or creates the run for the workload's template, if that needs one.

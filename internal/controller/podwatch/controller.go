@@ -32,7 +32,7 @@ type Controller struct {
 	StuckFor  time.Duration
 	Clock     clock.PassiveClock
 	Publisher *publish.Publisher
-	Roots     RootSources
+	Roots     state.Roots
 	// Broken is told which workloads go back to a preset.
 	Broken *state.Broken
 

@@ -98,7 +98,7 @@ func (c *Controller) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	if err := writer.Write(ctx, events...); err != nil && !publish.IsStale(err) {
 		return ctrl.Result{}, err
 	}
-	return requeue.Result(next, now), nil
+	return ctrl.Result{RequeueAfter: requeue.After(next, now)}, nil
 }
 
 // observe returns nil while this generation has yet to be counted. The count brings us back.

@@ -59,7 +59,7 @@ func endOf(pod *kubepod.Pod) time.Time {
 func (c *Controller) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
 	pod, now := c.Pods.Get(request.Namespace, request.Name), c.Clock.Now()
 	if end := endOf(pod); end.IsZero() || end.After(now) {
-		return requeue.Result(end, now), nil
+		return ctrl.Result{RequeueAfter: requeue.After(end, now)}, nil
 	}
 	err := c.Publisher.PodCondition(ctx, &pod.ObjectMeta, corev1.PodCondition{
 		Type: v1.ProbationGate, Status: corev1.ConditionTrue, Reason: "ContainersKeptRunning", LastTransitionTime: metav1.NewTime(now),

@@ -84,15 +84,20 @@ func (p planner) podEntry(name string, namespaces *metav1.LabelSelector) admissi
 	}
 }
 
-// validation returns the entry that guards presets. It fails open, so that the operator's outage does not fail every
-// deployment that holds a preset. One that slips through is marked Invalid and not applied.
+// validation returns the entry that guards presets.
 func (p planner) validation() []admissionv1.ValidatingWebhook {
-	entry := asValidating(p.podEntry("preset-guard"+domain, &metav1.LabelSelector{}))
-	entry.ClientConfig, entry.NamespaceSelector = p.clientConfig(admission.PresetGuardPath), &metav1.LabelSelector{}
-	entry.Rules = rules(v1.GroupVersion.Group, []string{"podpresets", "clusterpodpresets"}, admissionv1.Create, admissionv1.Update)
-	// An invalid preset must not be stuck with a finalizer.
+	return []admissionv1.ValidatingWebhook{p.specGuard("preset-guard", admission.PresetGuardPath, "podpresets", "clusterpodpresets")}
+}
+
+// specGuard fails open, so that the operator's outage does not fail every deployment that holds a preset or a check. One
+// that slips through is marked Invalid and not acted on.
+func (p planner) specGuard(name, path string, resources ...string) admissionv1.ValidatingWebhook {
+	entry := asValidating(p.podEntry(name+domain, &metav1.LabelSelector{}))
+	entry.ClientConfig, entry.NamespaceSelector = p.clientConfig(path), &metav1.LabelSelector{}
+	entry.Rules = rules(v1.GroupVersion.Group, resources, admissionv1.Create, admissionv1.Update)
+	// An invalid one must not be stuck with a finalizer.
 	entry.MatchConditions = []admissionv1.MatchCondition{{Name: "spec-changes", Expression: "oldObject == null || object.spec != oldObject.spec"}}
-	return []admissionv1.ValidatingWebhook{entry}
+	return entry
 }
 
 func rules(group string, resources []string, operations ...admissionv1.OperationType) []admissionv1.RuleWithOperations {

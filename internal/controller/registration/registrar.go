@@ -23,6 +23,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
 	"github.com/podsteward/podsteward/internal/cluster/owners"
+	"github.com/podsteward/podsteward/internal/kube/admission"
 	"github.com/podsteward/podsteward/internal/kube/workload"
 	"github.com/podsteward/podsteward/internal/preset"
 	"github.com/podsteward/podsteward/internal/state"
@@ -40,8 +41,8 @@ type Registrar struct {
 	Exempt   []string
 	// Bundle returns the CAs to trust, or none while there is no certificate.
 	Bundle func(context.Context) ([]byte, error)
-	// Presets and Hooks add the entries of those jobs.
-	Presets, Hooks bool
+	// Presets, Hooks and Checks add the entries of those jobs.
+	Presets, Hooks, Checks bool
 	// Guarded are the resources whose owner references are checked.
 	Guarded []schema.GroupResource
 
@@ -104,6 +105,9 @@ func (r *Registrar) Reconcile(ctx context.Context, _ ctrl.Request) (ctrl.Result,
 	if r.Hooks {
 		entries, guards = append(entries, plan.holds()...), append(guards, plan.optIns()...)
 	}
+	if r.Checks {
+		guards = append(guards, plan.specGuard("check-guard", admission.CheckGuardPath, "syntheticchecks"))
+	}
 	if len(r.Guarded) > 0 {
 		guards = append(guards, plan.ownerGuard(r.Guarded))
 	}
@@ -153,7 +157,7 @@ func (r *Registrar) configurations(ctx context.Context) (*admissionv1.MutatingWe
 }
 
 // HasEntries reports whether any job that is switched on has a webhook.
-func (r *Registrar) HasEntries() bool { return r.Presets || r.Hooks || len(r.Guarded) > 0 }
+func (r *Registrar) HasEntries() bool { return r.Presets || r.Hooks || r.Checks || len(r.Guarded) > 0 }
 
 // Trusted returns the CA bundle of every entry.
 func (r *Registrar) Trusted(ctx context.Context) ([][]byte, error) {

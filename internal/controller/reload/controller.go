@@ -112,7 +112,7 @@ func (c *Controller) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	} else if err != nil {
 		return ctrl.Result{}, err
 	}
-	return requeue.Result(p.Next, c.Clock.Now()), nil
+	return ctrl.Result{RequeueAfter: requeue.After(p.Next, c.Clock.Now())}, nil
 }
 
 // errLagging means that a cache has yet to catch up.

@@ -109,7 +109,7 @@ func (c *Controller) Reconcile(ctx context.Context, _ ctrl.Request) (ctrl.Result
 	} else if err != nil {
 		return ctrl.Result{}, err
 	}
-	return requeue.Result(p.Next, c.Clock.Now()), nil
+	return ctrl.Result{RequeueAfter: requeue.After(p.Next, c.Clock.Now())}, nil
 }
 
 // run fails only if the ledger cannot be written. No action is taken that could not be recorded first.

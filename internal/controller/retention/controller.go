@@ -111,7 +111,7 @@ func (c *Controller) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	if refused != nil {
 		return ctrl.Result{}, refused
 	}
-	return requeue.Result(plan.Next, c.Clock.Now()), nil
+	return ctrl.Result{RequeueAfter: requeue.After(plan.Next, c.Clock.Now())}, nil
 }
 
 func (c *Controller) covered(ctx context.Context, policy *retention.Policy) (pods [][]*kubepod.Pod) {

@@ -81,6 +81,10 @@ type naming struct {
 // whoNames returns the setting that has an address: the app's own, or else a neighbour's, since a caller passes on the
 // errors of those that it calls. Its app is nil if there is none.
 func (a *app) whoNames(address logline.Address) naming {
+	// A probe passes on nobody's errors.
+	if a.check.Name != "" {
+		return naming{}
+	}
 	service := a.resolve(address).service
 	same := func(owner *app, d dependency) bool {
 		if service != nil {

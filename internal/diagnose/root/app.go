@@ -28,6 +28,8 @@ type app struct {
 	// pods is empty if they are refused, and troubles if they are well.
 	pods     []*kubepod.Pod
 	troubles triage.Group
+	// check is the SyntheticCheck whose probe it stands for, if any.
+	check Object
 
 	// The rest is worked out when it is first needed.
 	whole        *corev1.Pod
@@ -85,6 +87,9 @@ func (a *app) ancestors() owner.Ancestors {
 
 // object is the topmost controller, or the pod if it has none or is static.
 func (a *app) object() Object {
+	if a.check.Name != "" {
+		return a.check
+	}
 	if top, owned := a.ancestors().Workload(); owned && (top.Kind != "Node" || a.example() == nil) {
 		return Object{top.APIVersion, top.Kind, a.namespace, top.Name}
 	}

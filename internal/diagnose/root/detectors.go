@@ -68,6 +68,7 @@ func detectors() []func(*app) *Root {
 func searches() []func(*world, string) []*Root {
 	return []func(*world, string) []*Root{
 		failingWhileReady,
+		failingChecks,
 		brokenServices,
 		brokenIngresses,
 		pendingLoadBalancers,
@@ -91,6 +92,7 @@ func Find(source Source, q Question) []*Root {
 		listAtOnce[networkingv1.Ingress](w)
 		listAtOnce[corev1.Node](w)
 		listAtOnce[v1.PodPreset](w)
+		listAtOnce[v1.SyntheticCheck](w)
 		listAtOnce[networkingv1.NetworkPolicy](w)
 		listAtOnce[autoscalingv2.HorizontalPodAutoscaler](w)
 	}
@@ -109,6 +111,9 @@ func Find(source Source, q Question) []*Root {
 		for _, a := range young[:min(len(young), maxFollowed)] {
 			found = append(found, a.hurt(first(a, nodeFault, schedulerDown, portInUse, credentials, database, dns, failedCall, hiddenAddress, strayResolver, strayPort)))
 		}
+	}
+	for _, c := range q.Checks {
+		found = append(found, w.checkFaults(c)...)
 	}
 	for _, namespace := range q.Search {
 		found = append(found, w.search(namespace)...)

@@ -97,7 +97,7 @@ var apiVersions = map[string]string{
 	"PriorityClass": "scheduling.k8s.io/v1", "RuntimeClass": "node.k8s.io/v1", "PodDisruptionBudget": "policy/v1", "Reload": "podsteward.io/v1", "PodPreset": "podsteward.io/v1", "ClusterPodPreset": "podsteward.io/v1",
 	"ExternalSecret": "external-secrets.io/v1", "SecretStore": "external-secrets.io/v1", "Certificate": "cert-manager.io/v1", "Issuer": "cert-manager.io/v1",
 	"Workload": "kueue.x-k8s.io/v1beta1", "LocalQueue": "kueue.x-k8s.io/v1beta1", "ClusterQueue": "kueue.x-k8s.io/v1beta1",
-	"HTTPRoute": "gateway.networking.k8s.io/v1", "ScaledObject": "keda.sh/v1alpha1", "HelmRelease": "helm.toolkit.fluxcd.io/v2", "Backup": "velero.io/v1",
+	"SyntheticCheck": "podsteward.io/v1", "HTTPRoute": "gateway.networking.k8s.io/v1", "ScaledObject": "keda.sh/v1alpha1", "HelmRelease": "helm.toolkit.fluxcd.io/v2", "Backup": "velero.io/v1",
 }
 
 func parse(ref string) (kind schema.GroupVersionKind, namespace, name string) {

@@ -5,6 +5,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	v1 "github.com/podsteward/podsteward/api/v1"
 	"github.com/podsteward/podsteward/internal/diagnose/triage"
 	"github.com/podsteward/podsteward/internal/kube/event"
 	kubepod "github.com/podsteward/podsteward/internal/kube/pod"
@@ -55,6 +56,8 @@ type Question struct {
 	Eager bool
 	// Stuck are the troubles that are due. Young ones have roots only where something else proves a fault.
 	Stuck, Young []*triage.Trouble
+	// Checks are failing ones to explain, besides those that a search finds.
+	Checks []*v1.SyntheticCheck
 	// Search has the namespaces in which to look for what fails though no pod is stuck, and Everywhere says that they are all.
 	Search     []string
 	Everywhere bool

@@ -7,6 +7,7 @@ package tenant
 
 import (
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -51,9 +52,13 @@ func Disclose(namespace string, found, within []*root.Root) Roots {
 				told.ran = told.ran || hasRun(t)
 			}
 		}
-		if len(told.groups) == 0 {
+		failsCheck := slices.ContainsFunc(r.Affects, func(a root.Affected) bool {
+			return a.Namespace == namespace && strings.HasPrefix(a.Object, checkPrefix)
+		})
+		if len(told.groups) == 0 && !failsCheck {
 			continue
 		}
+		told.ran = told.ran || failsCheck
 		same := slices.IndexFunc(within, func(own *root.Root) bool {
 			return own.Cause == r.Cause && own.Detail == r.Detail && own.On == r.On && own.Fix == r.Fix
 		})

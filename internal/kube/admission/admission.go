@@ -8,6 +8,7 @@ const (
 	InjectPath      = "/inject"
 	EphemeralPath   = "/rewrite-ephemeral"
 	PresetGuardPath = "/validate-preset"
+	CheckGuardPath  = "/validate-check"
 	HoldPath        = "/hold"
 	HoldPodPath     = "/hold-pod"
 	OptInPath       = "/opt-in"

@@ -1,11 +1,7 @@
 // Package requeue lets a decision say when time alone would change it, so that its controller looks again just then.
 package requeue
 
-import (
-	"time"
-
-	"sigs.k8s.io/controller-runtime/pkg/reconcile"
-)
+import "time"
 
 // Timer keeps the earliest of the moments that it is given.
 type Timer struct {
@@ -23,10 +19,10 @@ func (t *Timer) RequeueAt(at time.Time) {
 // RequeueAfter is RequeueAt for a duration.
 func (t *Timer) RequeueAfter(d time.Duration) { t.RequeueAt(t.Now.Add(d)) }
 
-// Result asks for another reconcile at a time, or for none at zero. That time may have passed while acting.
-func Result(next, now time.Time) reconcile.Result {
+// After is the RequeueAfter for another reconcile at a time, or for none at zero. That time may have passed while acting.
+func After(next, now time.Time) time.Duration {
 	if next.IsZero() {
-		return reconcile.Result{}
+		return 0
 	}
-	return reconcile.Result{RequeueAfter: max(next.Sub(now), time.Millisecond)}
+	return max(next.Sub(now), time.Millisecond)
 }

@@ -13,11 +13,11 @@ func TestTheEarliestMomentAheadWins(t *testing.T) {
 	for _, passed := range []time.Time{{}, now.Add(-time.Second), now} {
 		timer.RequeueAt(passed)
 	}
-	require.Zero(t, Result(timer.Next, now))
+	require.Zero(t, After(timer.Next, now))
 
 	for _, d := range []time.Duration{time.Minute, 3 * time.Second, time.Hour} {
 		timer.RequeueAfter(d)
 	}
-	require.Equal(t, 2*time.Second, Result(timer.Next, now.Add(time.Second)).RequeueAfter)
-	require.Positive(t, Result(timer.Next, now.Add(time.Minute)).RequeueAfter, "a moment that passed while acting was lost")
+	require.Equal(t, 2*time.Second, After(timer.Next, now.Add(time.Second)))
+	require.Positive(t, After(timer.Next, now.Add(time.Minute)), "a moment that passed while acting was lost")
 }

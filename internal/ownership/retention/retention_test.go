@@ -86,6 +86,6 @@ func TestPlan(t *testing.T) {
 		plan := policy.Plan([][]*kubepod.Pod{c.pods}, byName, now)
 		SetStatus(&r, plan, nil)
 		require.Equal(t, c.want, fmt.Sprintf("%d kept, %d protected, due %v%s", r.Status.Kept, r.Status.Protected, r.Status.DuePods, r.Status.Conditions[0].Message), name)
-		require.Equal(t, c.next, requeue.Result(plan.Next, now).RequeueAfter, name)
+		require.Equal(t, c.next, requeue.After(plan.Next, now), name)
 	}
 }

@@ -1,4 +1,5 @@
-// Package checkreport takes the reports of checkers, in Kuberhealthy's format. Every replica serves it.
+// Package checkreport takes the reports of checkers, in Kuberhealthy's format, and answers podsteward's own probes.
+// Every replica serves it.
 package checkreport
 
 import (
@@ -29,9 +30,9 @@ const MaxReport = 64 << 10
 
 // Reports stores each report in the status of its check.
 type Reports struct {
-	Client    client.Reader
-	Publisher *publish.Publisher
-	Clock     clock.PassiveClock
+	Client, Live client.Reader
+	Publisher    *publish.Publisher
+	Clock        clock.PassiveClock
 }
 
 // A refusal is an answer other than 200.
@@ -60,10 +61,15 @@ func (r *Reports) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 		w.Header().Set("Allow", "GET, HEAD, POST")
 		err = &refusal{http.StatusMethodNotAllowed, "a report must be a POST"}
 	}
+	refuse(w, err, "the report could not be stored: ")
+}
+
+// refuse writes an error, if there is one.
+func refuse(w http.ResponseWriter, err error, prefix string) {
 	if refused, ok := errors.AsType[*refusal](err); ok {
 		http.Error(w, refused.message, refused.status)
 	} else if err != nil {
-		http.Error(w, "the report could not be stored: "+err.Error(), http.StatusServiceUnavailable)
+		http.Error(w, prefix+err.Error(), http.StatusServiceUnavailable)
 	}
 }
 
@@ -122,6 +128,9 @@ func parse(body io.Reader) ([]string, *refusal) {
 // update changes the run that a pod belongs to, if that is still active.
 func (r *Reports) update(ctx context.Context, pod *corev1.Pod, change func(*v1.ActiveRun) error) error {
 	controller := metav1.GetControllerOfNoCopy(pod)
+	if pod.Labels[v1.RunnerLabel] != "" {
+		return errUnknown
+	}
 	c := &v1.SyntheticCheck{ObjectMeta: metav1.ObjectMeta{Namespace: pod.Namespace, Name: controller.Name}}
 	err := r.Publisher.Amend(ctx, c, func() error {
 		active := c.Status.Active

@@ -16,6 +16,7 @@ import (
 	v1 "github.com/podsteward/podsteward/api/v1"
 	"github.com/podsteward/podsteward/checkclient"
 	"github.com/podsteward/podsteward/internal/check"
+	"github.com/podsteward/podsteward/internal/check/resident"
 	"github.com/podsteward/podsteward/internal/kube/owner"
 	kubepod "github.com/podsteward/podsteward/internal/kube/pod"
 )
@@ -32,6 +33,10 @@ func uuidKey(uuid string) string {
 func Index(ctx context.Context, cache client.FieldIndexer) error {
 	return cache.IndexField(ctx, &corev1.Pod{}, bySender, func(object client.Object) []string {
 		pod, _ := object.(*corev1.Pod)
+		// A runner lacks a controller for a moment when that check is deleted.
+		if resident.IsRunner(pod) {
+			return []string{uuidKey(check.UUID(pod))}
+		}
 		if controller := metav1.GetControllerOfNoCopy(pod); controller == nil || owner.KindOf(*controller) != check.Kind.GroupKind() {
 			return nil
 		}

@@ -33,6 +33,14 @@ spec:
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
+    - jsonPath: .status.uptime.day
+      name: Uptime
+      priority: 1
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Silenced")].status
+      name: Silenced
+      priority: 1
+      type: string
     - jsonPath: .status.conditions[?(@.type=="Healthy")].message
       name: Message
       priority: 1
@@ -40,7 +48,8 @@ spec:
     name: v1
     schema:
       openAPIV3Schema:
-        description: SyntheticCheck runs a pod on a schedule and keeps its verdict.
+        description: SyntheticCheck runs a probe or a pod on a schedule, and keeps
+          its verdict.
         properties:
           apiVersion:
             description: APIVersion defines the versioned schema of this representation
@@ -103,16 +112,157 @@ spec:
                   dns:
                     description: DNS resolves a name.
                     properties:
+                      answers:
+                        description: Answers must all be among the records, each as
+                          dig +short prints it.
+                        items:
+                          maxLength: 1024
+                          type: string
+                        maxItems: 32
+                        type: array
+                        x-kubernetes-list-type: atomic
                       name:
                         default: kubernetes.default
                         description: Name is the name to resolve.
                         maxLength: 254
                         minLength: 1
                         type: string
+                      server:
+                        description: Server is HOST or HOST:PORT, to ask instead of
+                          the pod's own. The name then gets no search domain.
+                        maxLength: 300
+                        pattern: ^[^/ ]+$
+                        type: string
+                      type:
+                        description: Type is that of the records to ask for. Without
+                          it, any address will do.
+                        enum:
+                        - A
+                        - AAAA
+                        - CAA
+                        - CNAME
+                        - MX
+                        - NS
+                        - PTR
+                        - SOA
+                        - SRV
+                        - TXT
+                        type: string
+                    type: object
+                  grpc:
+                    description: GRPC asks a server for its health.
+                    properties:
+                      address:
+                        description: Address is HOST:PORT.
+                        maxLength: 300
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be HOST:PORT
+                          rule: self.matches('^[^/ ]+:[0-9]{1,5}$')
+                      service:
+                        description: Service is the one to ask about. The default
+                          is the whole server.
+                        maxLength: 256
+                        type: string
+                      tls:
+                        description: TLS secures the connection, even if it is empty.
+                        properties:
+                          caBundle:
+                            description: CABundle has the authorities to trust instead,
+                              in PEM.
+                            maxLength: 65536
+                            type: string
+                          caBundleFrom:
+                            description: CABundleFrom reads such authorities from
+                              a ConfigMap or Secret. With caBundle too, both are trusted.
+                            properties:
+                              configMapKeyRef:
+                                description: ConfigMapKeyRef is a key of a ConfigMap.
+                                properties:
+                                  key:
+                                    description: Key is one of its data.
+                                    maxLength: 253
+                                    pattern: ^[.]?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$
+                                    type: string
+                                  name:
+                                    description: Name is the object's.
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                    type: string
+                                required:
+                                - key
+                                - name
+                                type: object
+                              secretKeyRef:
+                                description: SecretKeyRef is a key of a Secret.
+                                properties:
+                                  key:
+                                    description: Key is one of its data.
+                                    maxLength: 253
+                                    pattern: ^[.]?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$
+                                    type: string
+                                  name:
+                                    description: Name is the object's.
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                    type: string
+                                required:
+                                - key
+                                - name
+                                type: object
+                            type: object
+                            x-kubernetes-validations:
+                            - message: set either secretKeyRef or configMapKeyRef
+                              rule: has(self.secretKeyRef) != has(self.configMapKeyRef)
+                          clientCertificate:
+                            description: ClientCertificate names a Secret with the
+                              keys tls.crt and tls.key, as one of type kubernetes.io/tls
+                              has.
+                            properties:
+                              secretName:
+                                description: SecretName is its name.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                type: string
+                            required:
+                            - secretName
+                            type: object
+                          insecureSkipVerify:
+                            description: InsecureSkipVerify accepts any certificate.
+                            type: boolean
+                          serverName:
+                            description: ServerName is the name to ask for and to
+                              verify. The default is the address's host.
+                            maxLength: 254
+                            type: string
+                        type: object
+                    required:
+                    - address
                     type: object
                   http:
-                    description: HTTP gets a URL.
+                    description: HTTP sends a request.
                     properties:
+                      basicAuth:
+                        description: BasicAuth sends a user name and a password from
+                          a Secret.
+                        properties:
+                          passwordKey:
+                            description: PasswordKey is read instead of the key password.
+                            maxLength: 253
+                            pattern: ^[.]?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$
+                            type: string
+                          secretName:
+                            description: SecretName is its name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                            type: string
+                          username:
+                            description: Username is used instead of the Secret's.
+                            maxLength: 256
+                            type: string
+                        required:
+                        - secretName
+                        type: object
                       body:
                         description: Body is a text that the first MiB of the response
                           must contain.
@@ -123,19 +273,218 @@ spec:
                           in PEM.
                         maxLength: 65536
                         type: string
+                      caBundleFrom:
+                        description: CABundleFrom reads such authorities from a ConfigMap
+                          or Secret. With caBundle too, both are trusted.
+                        properties:
+                          configMapKeyRef:
+                            description: ConfigMapKeyRef is a key of a ConfigMap.
+                            properties:
+                              key:
+                                description: Key is one of its data.
+                                maxLength: 253
+                                pattern: ^[.]?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$
+                                type: string
+                              name:
+                                description: Name is the object's.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                type: string
+                            required:
+                            - key
+                            - name
+                            type: object
+                          secretKeyRef:
+                            description: SecretKeyRef is a key of a Secret.
+                            properties:
+                              key:
+                                description: Key is one of its data.
+                                maxLength: 253
+                                pattern: ^[.]?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$
+                                type: string
+                              name:
+                                description: Name is the object's.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                type: string
+                            required:
+                            - key
+                            - name
+                            type: object
+                        type: object
+                        x-kubernetes-validations:
+                        - message: set either secretKeyRef or configMapKeyRef
+                          rule: has(self.secretKeyRef) != has(self.configMapKeyRef)
+                      clientCertificate:
+                        description: ClientCertificate names a Secret with the keys
+                          tls.crt and tls.key, as one of type kubernetes.io/tls has.
+                        properties:
+                          secretName:
+                            description: SecretName is its name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                            type: string
+                        required:
+                        - secretName
+                        type: object
+                      expect:
+                        description: Expect is a CEL expression over status, headers,
+                          body, json, duration and tls, which must be true.
+                        maxLength: 4096
+                        type: string
+                      followRedirects:
+                        description: FollowRedirects follows up to ten. It is true,
+                          unless status is that of a redirect.
+                        type: boolean
+                      headers:
+                        description: Headers go to the URL's own host, and to no other
+                          that it redirects to.
+                        items:
+                          description: HTTPHeader is one of a request.
+                          properties:
+                            name:
+                              description: Name is the header's.
+                              maxLength: 128
+                              pattern: ^[A-Za-z0-9_.-]+$
+                              type: string
+                            prefix:
+                              description: Prefix goes before what valueFrom reads,
+                                as "Bearer " does.
+                              maxLength: 64
+                              pattern: ^[^\r\n]*$
+                              type: string
+                            value:
+                              description: Value is for what is no secret.
+                              maxLength: 1024
+                              pattern: ^[^\r\n]*$
+                              type: string
+                            valueFrom:
+                              description: ValueFrom reads the value, without the
+                                white space around it.
+                              properties:
+                                configMapKeyRef:
+                                  description: ConfigMapKeyRef is a key of a ConfigMap.
+                                  properties:
+                                    key:
+                                      description: Key is one of its data.
+                                      maxLength: 253
+                                      pattern: ^[.]?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$
+                                      type: string
+                                    name:
+                                      description: Name is the object's.
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                      type: string
+                                  required:
+                                  - key
+                                  - name
+                                  type: object
+                                secretKeyRef:
+                                  description: SecretKeyRef is a key of a Secret.
+                                  properties:
+                                    key:
+                                      description: Key is one of its data.
+                                      maxLength: 253
+                                      pattern: ^[.]?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$
+                                      type: string
+                                    name:
+                                      description: Name is the object's.
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                      type: string
+                                  required:
+                                  - key
+                                  - name
+                                  type: object
+                              type: object
+                              x-kubernetes-validations:
+                              - message: set either secretKeyRef or configMapKeyRef
+                                rule: has(self.secretKeyRef) != has(self.configMapKeyRef)
+                          required:
+                          - name
+                          type: object
+                          x-kubernetes-validations:
+                          - message: set either value or valueFrom
+                            rule: has(self.value) != has(self.valueFrom)
+                          - message: prefix is for valueFrom
+                            rule: '!has(self.prefix) || has(self.valueFrom)'
+                        maxItems: 32
+                        type: array
+                        x-kubernetes-list-type: atomic
                       insecureSkipVerify:
                         description: InsecureSkipVerify accepts any certificate.
                         type: boolean
+                      method:
+                        description: Method is that of the request. The default is
+                          GET.
+                        enum:
+                        - GET
+                        - HEAD
+                        - POST
+                        - PUT
+                        - PATCH
+                        - DELETE
+                        - OPTIONS
+                        type: string
+                      requestBody:
+                        description: RequestBody is sent with the request.
+                        maxLength: 16384
+                        type: string
+                      requestBodyFrom:
+                        description: RequestBodyFrom reads a body that holds a credential.
+                        properties:
+                          configMapKeyRef:
+                            description: ConfigMapKeyRef is a key of a ConfigMap.
+                            properties:
+                              key:
+                                description: Key is one of its data.
+                                maxLength: 253
+                                pattern: ^[.]?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$
+                                type: string
+                              name:
+                                description: Name is the object's.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                type: string
+                            required:
+                            - key
+                            - name
+                            type: object
+                          secretKeyRef:
+                            description: SecretKeyRef is a key of a Secret.
+                            properties:
+                              key:
+                                description: Key is one of its data.
+                                maxLength: 253
+                                pattern: ^[.]?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$
+                                type: string
+                              name:
+                                description: Name is the object's.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                type: string
+                            required:
+                            - key
+                            - name
+                            type: object
+                        type: object
+                        x-kubernetes-validations:
+                        - message: set either secretKeyRef or configMapKeyRef
+                          rule: has(self.secretKeyRef) != has(self.configMapKeyRef)
+                      serverName:
+                        description: ServerName is the name to ask for and to verify
+                          in TLS. The default is the URL's host.
+                        maxLength: 254
+                        type: string
                       status:
                         description: Status is the expected code. Without it, any
-                          from 200 to 299 passes. Redirects are followed unless it
-                          is one.
+                          from 200 to 299 passes, unless expect reads the status itself.
                         format: int32
                         maximum: 599
                         minimum: 100
                         type: integer
                       url:
-                        description: URL is the http or https address to get.
+                        description: URL is the http or https address to call.
                         maxLength: 2048
                         type: string
                         x-kubernetes-validations:
@@ -144,6 +493,13 @@ spec:
                     required:
                     - url
                     type: object
+                    x-kubernetes-validations:
+                    - message: a status from 300 to 399 cannot be seen if redirects
+                        are followed
+                      rule: '!has(self.followRedirects) || !self.followRedirects ||
+                        !has(self.status) || self.status / 100 != 3'
+                    - message: set at most one of requestBody and requestBodyFrom
+                      rule: '!has(self.requestBody) || !has(self.requestBodyFrom)'
                   imagePullSecrets:
                     description: ImagePullSecrets are for podsteward's image.
                     items:
@@ -173,10 +529,114 @@ spec:
                     description: NodeSelector applies to the probe's pod and to those
                       that it makes.
                     type: object
+                  resources:
+                    description: Resources replace the defaults of the probe's pod
+                      and of those that it makes.
+                    properties:
+                      claims:
+                        description: |-
+                          Claims lists the names of resources, defined in spec.resourceClaims,
+                          that are used by this container.
+                        items:
+                          description: ResourceClaim references one entry in PodSpec.ResourceClaims.
+                          properties:
+                            name:
+                              description: |-
+                                Name must match the name of one entry in pod.spec.resourceClaims of
+                                the Pod where this field is used.
+                              type: string
+                            request:
+                              description: Request is the name chosen for a request
+                                in the referenced claim.
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
+                      limits:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          x-kubernetes-int-or-string: true
+                        description: |-
+                          Limits describes the maximum amount of compute resources allowed.
+                          More info: https://kubernetes.
+                        type: object
+                      requests:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          x-kubernetes-int-or-string: true
+                        description: Requests describes the minimum amount of compute
+                          resources required.
+                        type: object
+                    type: object
                   serviceAccountName:
                     description: ServiceAccountName is the probe's. The deployment
                       and daemonset probes act with its rights.
                     type: string
+                  services:
+                    description: Services calls Services, and each endpoint behind
+                      them.
+                    properties:
+                      path:
+                        description: Path must give a 2xx to a GET, on each port whose
+                          appProtocol or name is http.
+                        maxLength: 1024
+                        pattern: ^/
+                        type: string
+                      selector:
+                        description: Selector picks the Services by their labels,
+                          at each run. An empty one picks all.
+                        properties:
+                          matchExpressions:
+                            description: matchExpressions is a list of label selector
+                              requirements. The requirements are ANDed.
+                            items:
+                              description: |-
+                                A label selector requirement is a selector that contains values, a key, and an operator that
+                                relates the key and values.
+                              properties:
+                                key:
+                                  description: key is the label key that the selector
+                                    applies to.
+                                  type: string
+                                operator:
+                                  description: |-
+                                    operator represents a key's relationship to a set of values.
+                                    Valid operators are In, NotIn, Exists and DoesNotExist.
+                                  type: string
+                                values:
+                                  description: |-
+                                    values is an array of string values. If the operator is In or NotIn,
+                                    the values array must be non-empty.
+                                  items:
+                                    type: string
+                                  type: array
+                                  x-kubernetes-list-type: atomic
+                              required:
+                              - key
+                              - operator
+                              type: object
+                            type: array
+                            x-kubernetes-list-type: atomic
+                          matchLabels:
+                            additionalProperties:
+                              type: string
+                            description: matchLabels is a map of {key,value} pairs.
+                            type: object
+                        type: object
+                        x-kubernetes-map-type: atomic
+                    required:
+                    - selector
+                    type: object
                   tcp:
                     description: TCP connects to an address.
                     properties:
@@ -205,6 +665,60 @@ spec:
                           in PEM.
                         maxLength: 65536
                         type: string
+                      caBundleFrom:
+                        description: CABundleFrom reads such authorities from a ConfigMap
+                          or Secret. With caBundle too, both are trusted.
+                        properties:
+                          configMapKeyRef:
+                            description: ConfigMapKeyRef is a key of a ConfigMap.
+                            properties:
+                              key:
+                                description: Key is one of its data.
+                                maxLength: 253
+                                pattern: ^[.]?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$
+                                type: string
+                              name:
+                                description: Name is the object's.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                type: string
+                            required:
+                            - key
+                            - name
+                            type: object
+                          secretKeyRef:
+                            description: SecretKeyRef is a key of a Secret.
+                            properties:
+                              key:
+                                description: Key is one of its data.
+                                maxLength: 253
+                                pattern: ^[.]?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$
+                                type: string
+                              name:
+                                description: Name is the object's.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                type: string
+                            required:
+                            - key
+                            - name
+                            type: object
+                        type: object
+                        x-kubernetes-validations:
+                        - message: set either secretKeyRef or configMapKeyRef
+                          rule: has(self.secretKeyRef) != has(self.configMapKeyRef)
+                      clientCertificate:
+                        description: ClientCertificate names a Secret with the keys
+                          tls.crt and tls.key, as one of type kubernetes.io/tls has.
+                        properties:
+                          secretName:
+                            description: SecretName is its name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                            type: string
+                        required:
+                        - secretName
+                        type: object
                       insecureSkipVerify:
                         description: InsecureSkipVerify accepts any certificate.
                         type: boolean
@@ -260,14 +774,22 @@ spec:
                     x-kubernetes-list-type: atomic
                 type: object
                 x-kubernetes-validations:
-                - message: set one of http, tcp, dns, tls, deployment and daemonset
+                - message: set one of http, tcp, dns, tls, grpc, services, deployment
+                    and daemonset
                   rule: '[has(self.http), has(self.tcp), has(self.dns), has(self.tls),
-                    has(self.deployment), has(self.daemonset)].filter(set, set).size()
-                    == 1'
+                    has(self.grpc), has(self.services), has(self.deployment), has(self.daemonset)].filter(set,
+                    set).size() == 1'
               requireReport:
                 description: RequireReport fails a run whose checker exits without
                   having reported, as Kuberhealthy does.
                 type: boolean
+              runner:
+                description: Runner is Pod, for a pod for each run, or Resident, for
+                  one that stays and is shared. The default is Pod.
+                enum:
+                - Pod
+                - Resident
+                type: string
               schedule:
                 description: Schedule is a cron expression, as in a CronJob.
                 maxLength: 128
@@ -277,6 +799,24 @@ spec:
                     1 * * *', or a word such as @daily
                   rule: self.matches('^ *(@(yearly|annually|monthly|weekly|daily|midnight|hourly)|[0-9*?/,-]+(
                     +[0-9*?/,-]+){2}( +[0-9A-Za-z*?/,-]+){2}) *$')
+              silence:
+                description: Silence keeps the check from raising an alarm. It still
+                  runs and records.
+                properties:
+                  reason:
+                    description: Reason is for those who wonder why.
+                    maxLength: 256
+                    type: string
+                  until:
+                    description: Until is when the silence ends.
+                    format: date-time
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a time such as 2027-01-05T06:00:00Z
+                      rule: self > timestamp('2000-01-01T00:00:00Z')
+                required:
+                - until
+                type: object
               successThreshold:
                 default: 1
                 description: SuccessThreshold is how many runs in a row must pass
@@ -7415,7 +7955,8 @@ spec:
                 type: string
               timeout:
                 default: 2m
-                description: Timeout limits a run, from the creation of its pod.
+                description: Timeout limits a run, from the creation of its pod if
+                  it has its own.
                 maxLength: 32
                 type: string
                 x-kubernetes-validations:
@@ -7436,6 +7977,13 @@ spec:
             - message: template.spec needs a container
               rule: '!has(self.template) || (has(self.template.spec) && size(self.template.spec.containers)
                 > 0)'
+            - message: runner Resident is for the http, grpc, tcp, dns, tls and services
+                probes
+              rule: '!has(self.runner) || self.runner != ''Resident'' || (has(self.probe)
+                && !has(self.probe.deployment) && !has(self.probe.daemonset))'
+            - message: once and keepPods are for runner Pod
+              rule: '!has(self.runner) || self.runner != ''Resident'' || !(has(self.once)
+                && self.once) && !(has(self.keepPods) && self.keepPods > 0)'
           status:
             description: Status is the state that podsteward last observed.
             properties:
@@ -7489,7 +8037,7 @@ spec:
                 - startTime
                 type: object
               conditions:
-                description: Conditions are Healthy and Stale.
+                description: Conditions are Healthy, Stale and Silenced.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -7577,10 +8125,113 @@ spec:
                   describes.
                 format: int64
                 type: integer
+              roots:
+                description: Roots say what to fix, while the check fails and its
+                  target is in the cluster.
+                items:
+                  description: Root is a thing to fix.
+                  properties:
+                    affects:
+                      description: Affects has up to 20 workloads of this namespace
+                        that suffer from the root, the nearest first.
+                      items:
+                        description: AffectedWorkload is one that suffers from a root.
+                        properties:
+                          namespace:
+                            description: Namespace is the workload's namespace.
+                            type: string
+                          object:
+                            description: Object is the workload, or a pod that has
+                              none, as Kind/name.
+                            type: string
+                          pods:
+                            description: Pods counts those that suffer. It is zero
+                              if they are refused.
+                            format: int32
+                            type: integer
+                        required:
+                        - namespace
+                        - object
+                        - pods
+                        type: object
+                      maxItems: 20
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    cause:
+                      description: Cause names what is broken, such as ServicePortWrong.
+                      type: string
+                    certainty:
+                      description: Certainty is Certain, Likely or Possible.
+                      type: string
+                    changed:
+                      description: Changed says when the object was last changed,
+                        and by which field manager.
+                      type: string
+                    detail:
+                      description: Detail narrows some causes.
+                      type: string
+                    evidence:
+                      description: Evidence has what else points to the root. A line
+                        that differs only in its times or counts is not replaced.
+                      items:
+                        type: string
+                      maxItems: 10
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    field:
+                      description: Field is the path in the object of what is wrong.
+                      type: string
+                    fix:
+                      description: Fix says what to do.
+                      type: string
+                    message:
+                      description: Message says what is wrong.
+                      type: string
+                    namespace:
+                      description: Namespace is that of the object, or empty if it
+                        has none.
+                      type: string
+                    object:
+                      description: Object is what the fix is made on, as Kind/name.
+                      type: string
+                  required:
+                  - cause
+                  - certainty
+                  - fix
+                  - object
+                  type: object
+                maxItems: 3
+                type: array
+                x-kubernetes-list-type: atomic
               runCount:
                 description: RunCount is the number of the latest run to have started.
                 format: int64
                 type: integer
+              runner:
+                description: Runner is the state of a resident runner.
+                properties:
+                  fault:
+                    description: Fault is what keeps the runner from working.
+                    properties:
+                      advice:
+                        description: Advice says what to do.
+                        type: string
+                      message:
+                        description: Message says what is wrong.
+                        type: string
+                      reason:
+                        description: Reason is the cause.
+                        type: string
+                    required:
+                    - message
+                    - reason
+                    type: object
+                  lastStart:
+                    description: LastStart is when the last run that is recorded began,
+                      so that none is recorded twice.
+                    format: date-time
+                    type: string
+                type: object
               runs:
                 description: Runs has the last ten, the newest first.
                 items:
@@ -7589,6 +8240,11 @@ spec:
                     advice:
                       description: Advice says what to do about a failure.
                       type: string
+                    certificateExpiry:
+                      description: CertificateExpiry is when the first certificate
+                        of the server's chain expires.
+                      format: date-time
+                      type: string
                     duration:
                       description: Duration is how long the run took.
                       type: string
@@ -7596,6 +8252,31 @@ spec:
                       description: Errors say what was wrong.
                       items:
                         type: string
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    failedTargets:
+                      description: FailedTargets are where the search for a root starts.
+                      items:
+                        description: FailedTarget is an address at which a probe failed.
+                        properties:
+                          answered:
+                            description: Answered means that it was reached, and gave
+                              a wrong answer or none.
+                            type: boolean
+                          host:
+                            description: Host is a name or an IP address. For an endpoint,
+                              it is the name of its Service.
+                            type: string
+                          pod:
+                            description: Pod is that of an endpoint.
+                            type: string
+                          port:
+                            description: Port is the host's.
+                            format: int32
+                            type: integer
+                        required:
+                        - host
+                        type: object
                       type: array
                       x-kubernetes-list-type: atomic
                     lingered:
@@ -7618,9 +8299,20 @@ spec:
                     pod:
                       description: Pod is the name of the run's pod.
                       type: string
+                    publicErrors:
+                      description: PublicErrors stand in for errors that quote a response,
+                        on the status page and in metrics.
+                      items:
+                        type: string
+                      type: array
+                      x-kubernetes-list-type: atomic
                     reason:
                       description: Reason is why it did not pass.
                       type: string
+                    requested:
+                      description: Requested marks a resident runner's answer to the
+                        annotation podsteward.io/run-request.
+                      type: boolean
                     result:
                       description: Result is the verdict, or Interrupted if the run
                         had none.
@@ -7633,6 +8325,28 @@ spec:
                       description: StartTime is when the run began.
                       format: date-time
                       type: string
+                    timings:
+                      description: Timings are the phases of a request, added up over
+                        its redirects.
+                      properties:
+                        connect:
+                          description: Connect is the time to open the connection.
+                          type: string
+                        dns:
+                          description: DNS is the time to resolve the host.
+                          type: string
+                        firstByte:
+                          description: FirstByte is the time from then until the response
+                            began.
+                          type: string
+                        tls:
+                          description: TLS is the time of the handshake.
+                          type: string
+                      type: object
+                    unmeasured:
+                      description: Unmeasured means that the run failed before it
+                        got to its target, and so counts as neither up nor down.
+                      type: boolean
                   required:
                   - duration
                   - number
@@ -7663,6 +8377,54 @@ spec:
                 - consecutive
                 - lastTime
                 - total
+                type: object
+              uptime:
+                description: Uptime is the share of the measured time in which the
+                  check passed.
+                properties:
+                  counts:
+                    description: Counts are what those are worked out from.
+                    properties:
+                      day:
+                        description: Day has spans of an hour.
+                        type: string
+                      holdsUntil:
+                        description: HoldsUntil is when that verdict stops counting,
+                          since another run is due.
+                        format: date-time
+                        type: string
+                      month:
+                        description: Month has spans of a day.
+                        type: string
+                      to:
+                        description: To is the time up to which they are counted.
+                        format: date-time
+                        type: string
+                      up:
+                        description: Up is the last verdict.
+                        type: boolean
+                      week:
+                        description: Week has spans of six hours.
+                        type: string
+                    required:
+                    - day
+                    - holdsUntil
+                    - month
+                    - to
+                    - up
+                    - week
+                    type: object
+                  day:
+                    description: Day is for the last 24 hours.
+                    type: string
+                  month:
+                    description: Month is for the last 30 days.
+                    type: string
+                  week:
+                    description: Week is for the last 7 days.
+                    type: string
+                required:
+                - counts
                 type: object
             type: object
         required:

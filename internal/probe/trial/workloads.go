@@ -1,4 +1,4 @@
-package probe
+package trial
 
 import (
 	"context"
@@ -14,13 +14,14 @@ import (
 
 	v1 "github.com/podsteward/podsteward/api/v1"
 	"github.com/podsteward/podsteward/internal/kube/workload"
+	"github.com/podsteward/podsteward/internal/probe"
 )
 
 func (t *trial) deployment(ctx context.Context) error {
 	deployment := &appsv1.Deployment{ObjectMeta: t.meta, Spec: appsv1.DeploymentSpec{
 		Replicas: &t.Deployment.Replicas, Selector: &metav1.LabelSelector{MatchLabels: t.meta.Labels}, Template: t.server("first"),
 	}}
-	service := &corev1.Service{ObjectMeta: t.meta, Spec: corev1.ServiceSpec{Selector: t.meta.Labels, Ports: []corev1.ServicePort{{Port: servePort}}}}
+	service := &corev1.Service{ObjectMeta: t.meta, Spec: corev1.ServiceSpec{Selector: t.meta.Labels, Ports: []corev1.ServicePort{{Port: probe.ServePort}}}}
 	for _, object := range []client.Object{deployment.DeepCopy(), service} {
 		if err := t.client.Create(ctx, object); err != nil {
 			return err
@@ -55,9 +56,9 @@ func (t *trial) awaitServing(ctx context.Context, goal string, service *corev1.S
 		return err
 	}
 	return t.await(ctx, "the Service did not reach the pods", func(ctx context.Context) error {
-		ctx, cancel := context.WithTimeout(ctx, time.Second)
-		defer cancel()
-		return get(ctx, &v1.HTTPProbe{URL: "http://" + net.JoinHostPort(service.Spec.ClusterIP, strconv.Itoa(servePort)), Body: word}, nil)
+		page := &v1.HTTPProbe{URL: "http://" + net.JoinHostPort(service.Spec.ClusterIP, strconv.Itoa(probe.ServePort)), Body: word}
+		_, err := (&probe.Prober{Clock: t.clock}).Get(ctx, page, time.Second)
+		return err
 	})
 }
 

@@ -1,4 +1,5 @@
-package probe
+// Package trial has the probes that try a workload out. They need a client, which the resident runner is to do without.
+package trial
 
 import (
 	"context"
@@ -21,6 +22,7 @@ import (
 	"github.com/podsteward/podsteward/internal/check"
 	"github.com/podsteward/podsteward/internal/cluster/evidence"
 	"github.com/podsteward/podsteward/internal/kube/scheme"
+	"github.com/podsteward/podsteward/internal/probe"
 	"github.com/podsteward/podsteward/internal/query/why"
 )
 
@@ -39,7 +41,14 @@ const (
 	stuckFor = 15 * time.Second
 )
 
-func inCluster(ctx context.Context, t check.Task, clock clock.PassiveClock, try func(*trial, context.Context) error) error {
+// Run returns what is wrong.
+func Run(ctx context.Context, t check.Task, clock clock.PassiveClock, timeout time.Duration) error {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	try := (*trial).deployment
+	if t.DaemonSet != nil {
+		try = (*trial).daemonSet
+	}
 	owner, ownerErr := checkclient.OwnerReference()
 	namespace, namespaceErr := checkclient.Namespace()
 	config, err := rest.InClusterConfig()
@@ -65,7 +74,7 @@ func inCluster(ctx context.Context, t check.Task, clock clock.PassiveClock, try 
 func (t *trial) server(word string) corev1.PodTemplateSpec {
 	template := t.PodTemplate(t.meta.Labels, "probe", "serve", word)
 	template.Spec.Containers[0].ReadinessProbe = &corev1.Probe{
-		PeriodSeconds: 1, FailureThreshold: 10, ProbeHandler: corev1.ProbeHandler{HTTPGet: &corev1.HTTPGetAction{Port: intstr.FromInt32(servePort)}},
+		PeriodSeconds: 1, FailureThreshold: 10, ProbeHandler: corev1.ProbeHandler{HTTPGet: &corev1.HTTPGetAction{Port: intstr.FromInt32(probe.ServePort)}},
 	}
 	return *template
 }

@@ -29,12 +29,13 @@ func convertCommand() *cobra.Command {
 	format := outputFormat("yaml")
 	var fromCluster, strict, openShift bool
 	var parameters []string
+	var blackbox string
 	cmd := &cobra.Command{
 		Use:   "convert (-f FILE... | --from-cluster) [--strict]",
 		Short: "Convert the manifests of the tools that podsteward replaces",
-		Long: `Print podsteward's equivalents of PodPresets, PodDefaults, AuthProxyWorkloads, ServiceBindings, Kuberhealthy's checks and
-DeploymentConfigs, also those in Templates. Other objects in files pass through. Each field with no equivalent is a warning
-on standard error. It changes nothing in a cluster.`,
+		Long: `Print podsteward's equivalents of PodPresets, PodDefaults, AuthProxyWorkloads, ServiceBindings, Kuberhealthy's checks,
+Prometheus Operator's Probes and DeploymentConfigs, also those in Templates. Other objects in files pass through. Each
+field with no equivalent is a warning on standard error. It changes nothing in a cluster.`,
 		Example: `  podsteward convert -f manifests/ > converted.yaml
   podsteward convert -f template.json -p NAME=shop --strict
   podsteward convert --from-cluster -n shop | kubectl apply --dry-run=server -f -`,
@@ -52,6 +53,13 @@ on standard error. It changes nothing in a cluster.`,
 					return fmt.Errorf("--param takes NAME=VALUE, not %q", parameter)
 				}
 				options.Parameters[name] = value
+			}
+			if blackbox != "" {
+				config, err := readBlackboxConfig(blackbox, cmd.InOrStdin())
+				if err != nil {
+					return err
+				}
+				options.Blackbox = append(options.Blackbox, config)
 			}
 			var objects []manifest.Object
 			var mistakes, err error
@@ -90,8 +98,24 @@ on standard error. It changes nothing in a cluster.`,
 	flags.BoolVar(&strict, "strict", false, "Fail if there is a warning")
 	flags.BoolVar(&openShift, "openshift", false, "The result is for OpenShift, where image triggers go on working")
 	flags.StringArrayVarP(&parameters, "param", "p", nil, "The value of a Template's parameter, as NAME=VALUE")
+	flags.StringVar(&blackbox, "blackbox-config", "", "The configuration file of blackbox_exporter, or - for standard input, with the modules of Probes")
 	flags.VarP(&format, "output", "o", "Print yaml documents, or a json List")
 	return cmd
+}
+
+func readBlackboxConfig(path string, stdin io.Reader) (config convert.BlackboxConfig, err error) {
+	// It has to fit in a ConfigMap.
+	const largest = 1 << 20
+	err = manifest.Open(path, stdin, func(name string, file io.Reader) error {
+		content, err := io.ReadAll(io.LimitReader(file, largest+1))
+		if len(content) > largest {
+			return fmt.Errorf("%s is larger than 1 MiB", name)
+		} else if err == nil {
+			config, err = convert.ParseBlackboxConfig(name, content)
+		}
+		return err
+	})
+	return config, err
 }
 
 func printObjects(out io.Writer, format outputFormat, objects []*unstructured.Unstructured) error {

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -27,6 +28,7 @@ var converters = map[schema.GroupKind]func(*conversion) error{
 	{Group: "comcast.github.io", Kind: "KuberhealthyCheck"}:         kuberhealthyV2,
 	{Group: "comcast.github.io", Kind: "KuberhealthyJob"}:           kuberhealthyV2,
 	{Group: "kuberhealthy.github.io", Kind: "HealthCheck"}:          withSpec(kuberhealthyV3),
+	{Group: "monitoring.coreos.com", Kind: "Probe"}:                 prometheusProbe,
 	{Group: "apps.openshift.io", Kind: "DeploymentConfig"}:          withSpec(deploymentConfig),
 	// OpenShift 3 had its kinds in the core group.
 	{Kind: "DeploymentConfig"}: withSpec(deploymentConfig),
@@ -56,6 +58,8 @@ type Options struct {
 	OnOpenShift bool
 	// OnlyConverted leaves out the objects that would pass through.
 	OnlyConverted bool
+	// Blackbox has the modules for Probes. Without any, they are looked for among the objects.
+	Blackbox []BlackboxConfig
 }
 
 // Result is the objects, ready to apply, and what their user should know.
@@ -89,6 +93,9 @@ type batch struct {
 	printed map[identity]printed
 	// labelled has the DeploymentConfigs whose templates have the deploymentconfig label themselves.
 	labelled map[string]bool
+	// blackbox returns the configurations that count. It looks for them only once a Probe asks.
+	blackbox       func() []BlackboxConfig
+	convertsProbes bool
 }
 
 // Convert keeps the order of the objects.
@@ -98,6 +105,12 @@ func Convert(objects []manifest.Object, options Options) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
+	b.blackbox = sync.OnceValue(func() []BlackboxConfig {
+		if len(options.Blackbox) > 0 {
+			return options.Blackbox
+		}
+		return blackboxConfigsIn(objects)
+	})
 	var others []*conversion
 	for i := range objects {
 		c := &conversion{batch: b, source: &objects[i]}

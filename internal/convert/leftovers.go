@@ -19,6 +19,7 @@ var Dependents = []schema.GroupKind{
 // checkLeftovers looks at an object that passes through for what counts on one of the old tools.
 func (c *conversion) checkLeftovers() {
 	c.checkNamesake()
+	c.checkBlackboxConfig()
 	if c.source.Kind == "KuberhealthyState" {
 		c.note("a check keeps its verdict in its own status, so this is no longer needed")
 		return

@@ -7,6 +7,12 @@ import (
 
 const usualSize = 15_000
 
+func BenchmarkResident(b *testing.B) {
+	growTo(b, 150)
+	startOperator(b)
+	residents(b)
+}
+
 func BenchmarkMemory(b *testing.B) {
 	growTo(b, usualSize)
 	memory(b, true)

@@ -42,9 +42,25 @@ func command(b *testing.B, kubeconfig, program string, args ...string) process {
 
 // highWater returns the most that has been resident, in MiB, the program's own pages included. It is 0 once the
 // process has ended.
-func highWater(p *os.Process) float64 {
+func highWater(p *os.Process) float64 { return memoryOf(p, "VmHWM") }
+
+func (p process) memory(field string) float64 { return memoryOf(p.Process, field) }
+
+// cpu returns what a process has used so far.
+func (p process) cpu(b *testing.B) time.Duration {
+	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", p.Process.Pid))
+	require.NoError(b, err)
+	_, afterName, _ := strings.Cut(string(stat), ") ")
+	// These are in hundredths of a second.
+	var user, system int64
+	_, err = fmt.Sscan(strings.Join(strings.Fields(afterName)[11:13], " "), &user, &system)
+	require.NoError(b, err)
+	return time.Duration(user+system) * 10 * time.Millisecond
+}
+
+func memoryOf(p *os.Process, field string) float64 {
 	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.Pid))
-	_, rest, _ := strings.Cut(string(status), "VmHWM:")
+	_, rest, _ := strings.Cut(string(status), field+":")
 	var kibibytes float64
 	_, _ = fmt.Sscan(rest, &kibibytes)
 	return kibibytes / 1024

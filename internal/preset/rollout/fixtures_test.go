@@ -41,6 +41,9 @@ func newWorld(t *testing.T, deployments int, spec string) *world {
 	return w
 }
 
+// betweenCrashes is for a pod that is ready at the moment.
+const betweenCrashes = "nothing"
+
 // addPod takes the reason for which its container waits, or "" for a pod that is ready from the start.
 func (w *world) addPod(of corev1.ObjectReference, stamp, waitsFor string) {
 	ref := metav1.OwnerReference{APIVersion: map[bool]string{false: "apps/v1", true: "batch/v1"}[of.Kind == "Job"], Kind: of.Kind, Name: of.Name, Controller: new(true)}
@@ -51,7 +54,11 @@ func (w *world) addPod(of corev1.ObjectReference, stamp, waitsFor string) {
 			ContainerStatuses: []corev1.ContainerStatus{{Ready: true, State: corev1.ContainerState{Running: &corev1.ContainerStateRunning{}}}},
 		},
 	}
-	if waitsFor != "" {
+	if waitsFor == betweenCrashes {
+		status := &pod.Status.ContainerStatuses[0]
+		status.RestartCount, status.LastTerminationState.Terminated = 2, &corev1.ContainerStateTerminated{ExitCode: 3, Reason: "Error"}
+		status.State.Running.StartedAt, pod.Status.Conditions[0].LastTransitionTime = pod.CreationTimestamp, pod.CreationTimestamp
+	} else if waitsFor != "" {
 		pod.Status.Conditions[0].Status = corev1.ConditionFalse
 		pod.Status.ContainerStatuses[0] = corev1.ContainerStatus{State: corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: waitsFor}}}
 	}

@@ -38,6 +38,13 @@ func (w *Workload) failsAnyway() bool {
 	return len(w.Old) > 0 && (!w.Serves() || slices.ContainsFunc(w.Old, func(pod *kubepod.Pod) bool { return pod.Health.Error != "" }))
 }
 
+// loops reports whether a pod without the new content is only between two crashes. Without probes it is ready then.
+func (w *Workload) loops(now time.Time) bool {
+	return slices.ContainsFunc(w.Old, func(pod *kubepod.Pod) bool {
+		return pod.Health.Ready && pod.Symptoms != nil && now.Sub(pod.UpSince()) < time.Minute
+	})
+}
+
 // Serves reports whether a pod without the new content is ready.
 func (w *Workload) Serves() bool {
 	return slices.ContainsFunc(w.Old, func(pod *kubepod.Pod) bool { return pod.Health.Ready })

@@ -157,11 +157,11 @@ func (m *machine) report(outcome Outcome, what, why string) {
 func (m *machine) noteFailing() {
 	failing := m.State.FailingBefore
 	for _, w := range m.Fleet.In(m.State.Share) {
-		switch at := slices.Index(failing, int64(w.Rank)); {
+		switch at, fails := slices.Index(failing, int64(w.Rank)), w.failsAnyway() || w.loops(m.Now); {
 		case len(w.New) > 0, len(w.Old) == 0, !w.lasts():
-		case at < 0 && w.failsAnyway() && len(failing) < v1.MaxFailingBefore:
+		case at < 0 && fails && len(failing) < v1.MaxFailingBefore:
 			failing = append(failing, int64(w.Rank))
-		case at >= 0 && !w.failsAnyway():
+		case at >= 0 && !fails:
 			failing = slices.Delete(failing, at, at+1)
 		}
 	}

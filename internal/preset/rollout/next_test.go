@@ -75,6 +75,17 @@ func TestAWorkloadThatWasFailingBeforeIsRememberedAndProvesNothing(t *testing.T)
 	require.Equal(t, StageStarted, w.after(soak))
 }
 
+func TestACrashLoopThatIsReadyForAMomentWasFailingBefore(t *testing.T) {
+	w := newWorld(t, 20, "")
+	w.after(0)
+	sick := w.stage()[1]
+	w.addPod(sick.Ref, "p@old", betweenCrashes)
+	w.after(time.Second)
+	require.True(t, FailedBefore(&w.State, sick))
+	w.after(time.Hour)
+	require.False(t, FailedBefore(&w.State, sick), "it has been up for long since")
+}
+
 func TestAStageWaitsForRepairWhileThatGetsOn(t *testing.T) {
 	w := newWorld(t, 20, "repair: {outdated: Always}")
 	w.after(0)

@@ -83,7 +83,7 @@ func requireWithheld(t *testing.T, shop, data *kube.Namespace, claim verdict) {
 	require.NotRegexp(t, "platinum|StatefulSet/db", string(status))
 }
 
-// forbidNothing fails the test if the operator is refused a read, or asks for another namespace's Secrets, before it
+// forbidNothing fails the test if the operator is refused a read, or asks for Secrets that no admin has listed, before it
 // ends. The operator does not log such a refusal by default, so this goes by the audit log.
 func forbidNothing(t *testing.T) {
 	t.Helper()
@@ -95,7 +95,7 @@ func forbidNothing(t *testing.T) {
 		for _, r := range requests {
 			if r.Received.After(start) && (r.Verb == "get" || r.Verb == "list" || r.Verb == "watch") {
 				assert.NotEqual(t, http.StatusForbidden, r.ResponseStatus.Code, r.RequestURI)
-				assert.False(t, r.ObjectRef.Resource == "secrets" && r.ObjectRef.Namespace != "podsteward", r.RequestURI)
+				assert.False(t, r.ObjectRef.Resource == "secrets" && r.ObjectRef.Namespace != "podsteward" && r.ObjectRef.Namespace != "reload", r.RequestURI)
 			}
 		}
 	})

@@ -237,6 +237,7 @@ func TestWaitSurvivesARestartOfTheAPIServer(t *testing.T) {
 	kube.Eventually(t, func(c *assert.CollectT) {
 		ns.Run(c, "kubectl", "exec", "--namespace", ns.Name, pod(c).Name, "--", "touch", "/dev/shm/go")
 	})
-	ended().require(t, 0, "cannot be read, trying again", "can be read again")
+	// The first answer after the outage may be the verdict, which then is all that is said.
+	ended().require(t, 0, "cannot be read, trying again", "rolled out to 1 pod")
 	cluster.AwaitRoutes(t)
 }

@@ -67,7 +67,7 @@ func doubtsAbout(probe v1.Probe) (doubts []string) {
 			note(IsCredential(header), "http.headers: all who may read the check can see the value of "+header.Name+"; use valueFrom.secretKeyRef")
 		}
 		note(mask.Text(p.RequestBody) != p.RequestBody, "http.requestBody: it seems to hold a credential, which all who may read the check can see; use requestBodyFrom.secretKeyRef")
-		note(p.Method == "HEAD" && p.Body != "", "http.body: the response to HEAD has none")
+		note(p.Method == "HEAD" && p.Body != "", "http.body: the response to HEAD has none") //nolint:usestdlibvars // A pure package has no net/http.
 		trust("http", p.Trust)
 	case probe.TCP != nil:
 		address("tcp", *probe.TCP)

@@ -23,8 +23,17 @@ type Summary struct {
 	// Version is empty if it does not exist.
 	Version                  string
 	exists, matches, ignored bool
-	// digests has the keys that were asked for, and "" for the whole.
-	digests map[string]string
+	// whole is the digest of all of it. keys has those that were asked for, and is nil for most sources.
+	whole string
+	keys  map[string]string
+}
+
+// digest takes "" for the whole. It returns "" for a key that was not asked for.
+func (s *Summary) digest(key string) string {
+	if key == "" {
+		return s.whole
+	}
+	return s.keys[key]
 }
 
 // Hasher is a secret key. Without it, a digest gives no way to test a guess at the content.
@@ -47,7 +56,7 @@ func (h Hasher) sum(fields ...[]byte) string {
 // Summarize has the names in each digest, so that nobody can learn one by storing a guess somewhere else.
 func (h Hasher) Summarize(namespace string, source kubepod.Source, c Content, keys []string) *Summary {
 	s := &Summary{
-		Version: c.Version, exists: c.Version != "", digests: map[string]string{},
+		Version: c.Version, exists: c.Version != "",
 		matches: c.Annotations[reloaderMatch] == "true", ignored: c.Annotations[reloaderIgnore] == "true",
 	}
 	digest := func(exists bool, keys ...string) string {
@@ -61,16 +70,22 @@ func (h Hasher) Summarize(namespace string, source kubepod.Source, c Content, ke
 		return h.sum(fields...)
 	}
 	for _, key := range keys {
+		if key == "" {
+			continue
+		}
+		if s.keys == nil {
+			s.keys = map[string]string{}
+		}
 		_, has := c.Data[key]
-		s.digests[key] = digest(has, key)
+		s.keys[key] = digest(has, key)
 	}
-	s.digests[""] = digest(s.exists, slices.Sorted(maps.Keys(c.Data))...)
+	s.whole = digest(s.exists, slices.Sorted(maps.Keys(c.Data))...)
 	return s
 }
 
 // Covers reports whether the summary has digests for the keys.
 func (s *Summary) Covers(keys []string) bool {
-	return !slices.ContainsFunc(keys, func(key string) bool { return s.digests[key] == "" })
+	return !slices.ContainsFunc(keys, func(key string) bool { return s.digest(key) == "" })
 }
 
 // Summaries lacks the sources that may not be read.
@@ -83,7 +98,7 @@ func (all Summaries) Missing(uses []kubepod.Use) *Part {
 		case s == nil, !use.Required:
 		case !s.exists:
 			return &Part{Source: use.Source}
-		case s.digests[use.Key] == absent:
+		case s.digest(use.Key) == absent:
 			return &Part{use.Source, use.Key}
 		}
 	}

@@ -286,7 +286,7 @@ func TestAnotherKeyChangesEveryDigestAndRestartsNothing(t *testing.T) {
 	stale.is(v1.ReasonRestarting, "")
 
 	digestIn := func(namespace string) string {
-		return w.hasher.Summarize(namespace, sourceOf("Secret a"), w.sources[sourceOf("ConfigMap a")], []string{"k"}).digests["k"]
+		return w.hasher.Summarize(namespace, sourceOf("Secret a"), w.sources[sourceOf("ConfigMap a")], []string{"k"}).digest("k")
 	}
 	require.NotEqual(t, digestIn("shop"), digestIn("guess"))
 }

@@ -82,13 +82,13 @@ func (w *Workload) track(contents Summaries, hasher string, timer *requeue.Timer
 		case w.Request.reloader.passesOver(p.Source, content):
 			continue
 		case !known:
-			s = v1.ReloadSource{Kind: p.Kind, Name: p.Name, Entry: p.Key, Digest: content.digests[p.Key]}
+			s = v1.ReloadSource{Kind: p.Kind, Name: p.Name, Entry: p.Key, Digest: content.digest(p.Key)}
 		case w.Status.Hasher != hasher:
-			rehash(&s, content.digests[p.Key])
+			rehash(&s, content.digest(p.Key))
 		case unfound:
 			// The pods do not say whether they can do without it.
-		case s.Digest != content.digests[p.Key]:
-			change(&s, content.digests[p.Key], w.Pods, timer.Now)
+		case s.Digest != content.digest(p.Key):
+			change(&s, content.digest(p.Key), w.Pods, timer.Now)
 			changed = true
 		}
 		if forget(&s, w.Pods, timer.Now); len(s.Earlier) > 0 {

@@ -3,6 +3,7 @@ package state
 import (
 	"context"
 	"sync"
+	"unique"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -22,7 +23,7 @@ type Sources struct {
 	Client metadata.Interface
 
 	mu      sync.Mutex
-	watches map[sourceScope]*watch[*metav1.ObjectMeta]
+	watches map[sourceScope]*watch[*sourceVersion]
 	// start is set once the controller runs.
 	start func(kind string, informer cache.SharedIndexInformer)
 }
@@ -30,12 +31,23 @@ type Sources struct {
 // A sourceScope has no namespace for ConfigMaps. Secrets may only be watched namespace by namespace.
 type sourceScope struct{ kind, namespace string }
 
+// A sourceVersion is all that is kept of one. Its metadata would be six times as large, and often has a copy of the content.
+type sourceVersion struct {
+	namespace     unique.Handle[string]
+	name, version string
+}
+
+// GetObjectMeta is for the informer.
+func (v *sourceVersion) GetObjectMeta() metav1.Object {
+	return &metav1.ObjectMeta{Namespace: v.namespace.Value(), Name: v.name, ResourceVersion: v.version}
+}
+
 // Source calls changed with each that comes, changes or goes. It is for one controller, and nothing may be asked before that runs.
 func (s *Sources) Source(changed func(namespace string, which kubepod.Source, queue Queue)) source.Source {
 	return source.Func(func(ctx context.Context, queue Queue) error {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		s.watches = map[sourceScope]*watch[*metav1.ObjectMeta]{}
+		s.watches = map[sourceScope]*watch[*sourceVersion]{}
 		s.start = func(kind string, informer cache.SharedIndexInformer) {
 			notify := func(object any) {
 				if name, err := cache.DeletionHandlingObjectToName(object); err == nil {
@@ -50,7 +62,7 @@ func (s *Sources) Source(changed func(namespace string, which kubepod.Source, qu
 	})
 }
 
-func (s *Sources) watchOf(namespace, kind string) *watch[*metav1.ObjectMeta] {
+func (s *Sources) watchOf(namespace, kind string) *watch[*sourceVersion] {
 	scope, resource := sourceScope{kind, namespace}, "secrets"
 	if kind == kubepod.ConfigMap {
 		scope.namespace, resource = metav1.NamespaceAll, "configmaps"
@@ -63,11 +75,10 @@ func (s *Sources) watchOf(namespace, kind string) *watch[*metav1.ObjectMeta] {
 		versions, _ := informer.New(&cache.ListWatch{
 			ListWithContextFunc:  func(ctx context.Context, o metav1.ListOptions) (runtime.Object, error) { return from.List(ctx, o) },
 			WatchFuncWithContext: func(ctx context.Context, o metav1.ListOptions) (apiwatch.Interface, error) { return from.Watch(ctx, o) },
-		}, &metav1.PartialObjectMetadata{}, func(whole *metav1.PartialObjectMetadata) *metav1.ObjectMeta {
-			// An annotation often holds a copy of the content.
-			return &metav1.ObjectMeta{Namespace: whole.Namespace, Name: whole.Name, ResourceVersion: whole.ResourceVersion}
-		}, cache.Indexers{cache.NamespaceIndex: cache.MetaNamespaceIndexFunc})
-		s.watches[scope] = &watch[*metav1.ObjectMeta]{versions}
+		}, &metav1.PartialObjectMetadata{}, func(whole *metav1.PartialObjectMetadata) *sourceVersion {
+			return &sourceVersion{unique.Make(whole.Namespace), whole.Name, whole.ResourceVersion}
+		}, cache.Indexers{})
+		s.watches[scope] = &watch[*sourceVersion]{versions}
 		s.start(kind, versions)
 	}
 	return s.watches[scope]
@@ -78,8 +89,8 @@ func (s *Sources) Version(namespace string, which kubepod.Source) (version strin
 	w := s.watchOf(namespace, which.Kind)
 	known = w.informer.HasSynced()
 	object, _, _ := w.informer.GetStore().GetByKey(cache.NewObjectName(namespace, which.Name).String())
-	if meta, exists := object.(*metav1.ObjectMeta); exists {
-		version = meta.ResourceVersion
+	if found, exists := object.(*sourceVersion); exists {
+		version = found.version
 	}
 	return version, known
 }
@@ -88,8 +99,11 @@ func (s *Sources) Version(namespace string, which kubepod.Source) (version strin
 func (s *Sources) Names(namespace, kind string) (names []string, known bool) {
 	w := s.watchOf(namespace, kind)
 	known = w.informer.HasSynced()
-	for _, meta := range w.byIndex(cache.NamespaceIndex, namespace) {
-		names = append(names, meta.Name)
+	// Few workloads name sources by a pattern, so an index would not be worth its memory.
+	for _, object := range w.informer.GetStore().List() {
+		if found, _ := object.(*sourceVersion); found.namespace.Value() == namespace {
+			names = append(names, found.name)
+		}
 	}
 	return names, known
 }

@@ -111,6 +111,12 @@ func TestManyStuckPodsAreOneEventAndABoundedList(t *testing.T) {
 	watch := ns.AwaitWatch("w", v1.ConditionDegraded, "ImageNotFound")
 	require.EqualValues(t, pods, watch.Status.StuckPods)
 	require.Len(t, watch.Status.Pods, v1.MaxStuckPods)
+	// The first search for roots may have come before the last pod.
+	kube.Eventually(t, func(t *assert.CollectT) {
+		watch = ns.PodWatch(t, "w")
+		require.Len(t, watch.Status.Roots, 1)
+		require.EqualValues(t, pods, watch.Status.Roots[0].Affects[0].Pods)
+	})
 
 	// A new leader has nothing to add. The second PodWatch shows when it has looked.
 	stop()

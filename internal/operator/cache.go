@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"slices"
 	"time"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
@@ -59,6 +60,9 @@ func trim(object runtime.Object) runtime.Object {
 	switch o := object.(type) {
 	case *corev1.Node:
 		return diagnose.TrimNode(o)
+	case *v1.Reload:
+		// Decoding leaves up to half of the list unused.
+		o.Status.Sources = slices.Clone(o.Status.Sources)
 	case *metav1.PartialObjectMetadata:
 		// Annotations often hold a copy of the whole object.
 		all := o.Annotations

@@ -27,6 +27,11 @@ func (p *Publisher) Status(object client.Object) *Status {
 	return &Status{publisher: p, object: object, stored: copyOf(object)}
 }
 
+// StatusOver is Status for a caller that has kept the object as it was read, and leaves that alone.
+func (p *Publisher) StatusOver(stored, object client.Object) *Status {
+	return &Status{publisher: p, object: object, stored: stored}
+}
+
 // Write stores the status and then writes the Events, or does neither if the status is as it was.
 func (s *Status) Write(ctx context.Context, events ...Event) error {
 	if equality.Semantic.DeepEqual(s.stored, s.object) {

@@ -21,7 +21,9 @@ type Content struct {
 // Summary is what is kept of a source.
 type Summary struct {
 	// Version is empty if it does not exist.
-	Version                  string
+	Version string
+	// Watched is the version that a watch had when it was read, which may be behind.
+	Watched                  string
 	exists, matches, ignored bool
 	// whole is the digest of all of it. keys has those that were asked for, and is nil for most sources.
 	whole string
@@ -88,7 +90,7 @@ func (s *Summary) Covers(keys []string) bool {
 	return !slices.ContainsFunc(keys, func(key string) bool { return s.digest(key) == "" })
 }
 
-// Summaries lacks the sources that may not be read.
+// Summaries has nil for the sources that may not be read.
 type Summaries map[kubepod.Source]*Summary
 
 // Missing returns the first thing that a pod cannot start without, and that is known not to exist. It is nil if there is none.
@@ -105,7 +107,7 @@ func (all Summaries) Missing(uses []kubepod.Use) *Part {
 	return nil
 }
 
-// Needs has the keys to summarize for each source.
+// Needs has the keys to summarize for each source, besides the whole.
 type Needs map[kubepod.Source][]string
 
 // AddRequired adds what Missing goes by.
@@ -118,7 +120,9 @@ func (n Needs) AddRequired(uses []kubepod.Use) {
 }
 
 func (n Needs) add(p Part) {
-	if !slices.Contains(n[p.Source], p.Key) {
-		n[p.Source] = append(n[p.Source], p.Key)
+	keys := n[p.Source]
+	if p.Key != "" && !slices.Contains(keys, p.Key) {
+		keys = append(keys, p.Key)
 	}
+	n[p.Source] = keys
 }

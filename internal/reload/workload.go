@@ -64,7 +64,7 @@ func (w *Workload) track(contents Summaries, hasher string, timer *requeue.Timer
 	for _, s := range w.Status.Sources {
 		stored[partOf(s)] = s
 	}
-	w.Status.Sources = nil
+	w.Status.Sources = slices.Grow(w.Status.Sources[:0], len(w.parts))
 	for _, p := range w.parts {
 		s, known := stored[p]
 		content := contents[p.Source]
@@ -104,8 +104,13 @@ func (w *Workload) track(contents Summaries, hasher string, timer *requeue.Timer
 }
 
 // changed returns the sources whose change has yet to prove good.
-func (w *Workload) changed() []v1.ReloadSource {
-	return slices.DeleteFunc(slices.Clone(w.Status.Sources), func(s v1.ReloadSource) bool { return s.ChangeTime == nil })
+func (w *Workload) changed() (sources []v1.ReloadSource) {
+	for _, s := range w.Status.Sources {
+		if s.ChangeTime != nil {
+			sources = append(sources, s)
+		}
+	}
+	return sources
 }
 
 func lastChange(sources []v1.ReloadSource) (last time.Time) {

@@ -135,14 +135,14 @@ func (p *pass) run(ctx context.Context) (due []*reload.Restart, err error) {
 	if err != nil {
 		return nil, err
 	}
-	before, writers := make([]*v1.Reload, len(workloads)), make([]*publish.Status, len(workloads))
+	before := make([]*v1.Reload, len(workloads))
 	for i, w := range workloads {
-		before[i], writers[i] = w.DeepCopy(), p.Publisher.Status(w.Reload)
+		before[i], w.Reload = w.Reload, w.DeepCopy()
 	}
 	p.RequeueAt(reload.Next(workloads, summaries, hasher.ID(), p.Now))
 	var errs []error
 	for i, w := range workloads {
-		switch err := writers[i].Write(ctx, events(before[i], w.Reload)...); {
+		switch err := p.Publisher.StatusOver(before[i], w.Reload).Write(ctx, events(before[i], w.Reload)...); {
 		case publish.IsStale(err):
 			errs = append(errs, errLagging)
 		case err != nil:

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/podsteward/podsteward/internal/cluster/workloads"
@@ -16,19 +17,13 @@ import (
 type memory struct {
 	// uses goes by the digest of a pod's spec.
 	uses      map[uint64][]kubepod.Use
-	summaries map[kubepod.Source]remembered
+	summaries reload.Summaries
 	// byPattern means that a source which nobody has named may matter.
 	byPattern bool
 }
 
-type remembered struct {
-	*reload.Summary
-	// watched is the version that the watch had, which may be behind the one that was read.
-	watched string
-}
-
 func newMemory() *memory {
-	return &memory{uses: map[uint64][]kubepod.Use{}, summaries: map[kubepod.Source]remembered{}}
+	return &memory{uses: map[uint64][]kubepod.Use{}}
 }
 
 func (m *memory) bearsOn(source kubepod.Source) bool {
@@ -65,11 +60,16 @@ func (p *pass) usesOf(ctx context.Context, pods []*kubepod.Pod) (all []kubepod.U
 			} else if err != nil {
 				return nil, err
 			}
-			uses = kubepod.Uses(&whole.Spec)
+			uses = slices.Clip(kubepod.Uses(&whole.Spec))
 		}
-		if p.learnt.uses[pod.Digest] = uses; !seen[pod.Digest] {
-			all, seen[pod.Digest] = append(all, uses...), true
+		switch p.learnt.uses[pod.Digest] = uses; {
+		case len(all) == 0:
+			// Most workloads have one spec, and need no copy.
+			all = uses
+		case !seen[pod.Digest]:
+			all = append(all, uses...)
 		}
+		seen[pod.Digest] = true
 	}
 	return all, nil
 }
@@ -91,28 +91,30 @@ func (p *pass) summarize(ctx context.Context, hasher reload.Hasher, all []*reloa
 		// The history of what a pattern matches would be lost.
 		return nil, errLagging
 	}
-	summaries := reload.Summaries{}
+	summaries := make(reload.Summaries, len(needs))
 	for source, keys := range needs {
 		if !p.Contents.MayRead(p.namespace, source.Kind) {
 			continue
 		}
 		last := cmp.Or(p.known, p.learnt).summaries[source]
 		version, watched := p.Sources.Version(p.namespace, source)
-		if !watched || last.Summary == nil || last.watched != version || !last.Covers(keys) {
+		if !watched || last == nil || last.Watched != version || !last.Covers(keys) {
 			var err error
-			if last.Summary, err = p.Contents.Summarize(ctx, hasher, p.namespace, source, keys); err != nil {
+			if last, err = p.Contents.Summarize(ctx, hasher, p.namespace, source, keys); err != nil {
 				return nil, err
+			} else if last != nil {
+				last.Watched = version
 			}
 		}
-		if !watched || last.Summary == nil {
+		if summaries[source] = last; !watched || last == nil {
 			p.RequeueAfter(lookAgain)
 		}
-		p.learnt.summaries[source], summaries[source] = remembered{last.Summary, version}, last.Summary
 	}
+	p.learnt.summaries = summaries
 	p.remember(p.namespace, p.learnt)
 	// A change that came before this was remembered has not asked for another pass.
-	for source, last := range p.learnt.summaries {
-		if version, _ := p.Sources.Version(p.namespace, source); version != last.watched {
+	for source, last := range summaries {
+		if version, _ := p.Sources.Version(p.namespace, source); last != nil && version != last.Watched {
 			p.RequeueAfter(time.Millisecond)
 		}
 	}

@@ -20,10 +20,10 @@ import (
 	"github.com/podsteward/podsteward/internal/reload"
 )
 
-// gather returns the workloads that have opted in, each with its Reload, and deletes the Reloads of all others.
+// gather returns the workloads that have opted in, each with its Reload as the cache has it, and deletes the Reloads of all others.
 func (p *pass) gather(ctx context.Context) (found []*reload.Workload, err error) {
 	var stored v1.ReloadList
-	if err := p.Client.List(ctx, &stored, client.InNamespace(p.namespace)); err != nil {
+	if err := p.Client.List(ctx, &stored, client.InNamespace(p.namespace), client.UnsafeDisableDeepCopy); err != nil {
 		return nil, err
 	}
 	left, pods := map[string]*v1.Reload{}, p.podsByController(ctx)

@@ -39,16 +39,16 @@ func Refused(c Creation) *Finding {
 	all := historyOf(c.Events, time.Time{}, c.UID).reason(event.FailedCreate)
 	// Times are in whole seconds. A refusal that has outlasted the newest pod is soon repeated in a later one.
 	refusals := all.since(latest(c.NewestPod.Add(time.Second), c.Now.Add(-refusalLasts)))
-	if c.Satisfied || (c.refusal == "" && len(refusals) == 0) {
+	if c.Satisfied || (c.ReplicaFailure.Message == "" && len(refusals) == 0) {
 		return nil
 	}
-	message, since := c.refusal, c.refusedSince
+	message, since := c.ReplicaFailure.Message, c.ReplicaFailure.LastTransitionTime.Time
 	// The condition keeps the first refusal, and the Events have the latest.
 	if len(refusals) > 0 {
 		message = refusals[0].Message
 	}
 	f := Refusal(c.Namespace, c.Owner, message)
-	if c.refusal == "" {
+	if c.ReplicaFailure.Message == "" {
 		f.Until = refusals[0].Last.Add(refusalLasts)
 		first := slices.MinFunc(all, func(a, b *event.Event) int { return a.First.Compare(b.First) })
 		since = latest(first.First, c.NewestPod)

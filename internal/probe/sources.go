@@ -9,7 +9,6 @@ import (
 	"path"
 	"strings"
 
-	_ "golang.org/x/crypto/x509roots/fallback" // The image has no certificate files.
 	corev1 "k8s.io/api/core/v1"
 
 	v1 "github.com/podsteward/podsteward/api/v1"

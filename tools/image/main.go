@@ -5,6 +5,7 @@ package main
 import (
 	"archive/tar"
 	"bytes"
+	"encoding/pem"
 	"errors"
 	"flag"
 	"fmt"
@@ -20,6 +21,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/empty"
 	"github.com/google/go-containerregistry/pkg/v1/mutate"
 	"github.com/google/go-containerregistry/pkg/v1/tarball"
+	"golang.org/x/crypto/x509roots/fallback/bundle"
 )
 
 var (
@@ -30,6 +32,7 @@ var (
 	entrypoint = flag.String("entrypoint", "", "the entrypoint, split at spaces")
 	command    = flag.String("cmd", "", "the default arguments, split at spaces")
 	user       = flag.String("user", "", "the user, as UID:GID")
+	roots      = flag.Bool("roots", false, "add Mozilla's root certificates")
 	arch       = flag.String("arch", runtime.GOARCH, "the binary's architecture")
 	tag        = flag.String("tag", "", "the image's name and tag")
 	output     = flag.String("output", "", "the archive to write, as read by docker load, ctr and kind")
@@ -110,6 +113,15 @@ func fileSystem() ([]byte, error) {
 		headers = append(headers, tar.Header{Typeflag: tar.TypeReg, Name: other, Mode: 0o755, Size: int64(len(contents[other]))})
 	}
 
+	if *roots {
+		const certificates = "etc/ssl/certs/ca-certificates.crt"
+		contents[certificates] = rootCertificates()
+		for _, folder := range []string{"etc/", "etc/ssl/", "etc/ssl/certs/"} {
+			headers = append(headers, tar.Header{Typeflag: tar.TypeDir, Name: folder, Mode: 0o755})
+		}
+		headers = append(headers, tar.Header{Typeflag: tar.TypeReg, Name: certificates, Mode: 0o644, Size: int64(len(contents[certificates]))})
+	}
+
 	var archive bytes.Buffer
 	w := tar.NewWriter(&archive)
 	for _, header := range headers {
@@ -124,4 +136,14 @@ func fileSystem() ([]byte, error) {
 		return nil, err
 	}
 	return archive.Bytes(), nil
+}
+
+// rootCertificates leaves out those that are trusted only up to a date, which a PEM file cannot say.
+func rootCertificates() (file []byte) {
+	for root := range bundle.Roots() {
+		if root.Constraint == nil {
+			file = append(file, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: root.Certificate})...)
+		}
+	}
+	return file
 }

@@ -60,6 +60,8 @@ func Pod(c *v1.SyntheticCheck, key string, plan Plan, site check.Site, uuid stri
 		{Name: checkclient.EnvReportURL, Value: site.ReportURL}, {Name: checkclient.EnvRunUUID, Value: uuid},
 		// Its heap is small, so collecting often costs little.
 		{Name: "GOGC", Value: "15"},
+		// Go keeps memory for each core of the node, and a runner mostly waits.
+		{Name: "GOMAXPROCS", Value: "2"},
 	}
 	container.LivenessProbe = &corev1.Probe{
 		PeriodSeconds: 10, TimeoutSeconds: 5, FailureThreshold: 3,

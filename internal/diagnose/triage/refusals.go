@@ -23,7 +23,7 @@ type Workload struct {
 
 // WorkloadOf keeps what is needed of a built-in workload.
 func WorkloadOf(kind schema.GroupVersionKind, object scheme.Object) Workload {
-	w := Workload{Workload: diagnose.WorkloadOf(object), Ref: owner.ControllerRef(kind, object)}
+	w := Workload{Workload: readWorkload(object), Ref: owner.ControllerRef(kind, object)}
 	w.Satisfied = w.Satisfied || object.GetDeletionTimestamp() != nil
 	return w
 }

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 )
 
@@ -11,13 +12,18 @@ import (
 type form struct {
 	// The pattern is only tried on a text that has one of the hints, in any case. Without hints it is always tried.
 	hints   []string
-	pattern *regexp.Regexp
+	pattern func() *regexp.Regexp
 	// applies is given the match and its groups. Nil stands for always.
 	applies func(groups []string) bool
 }
 
+// lazy spares a process that masks nothing the half megabyte that the patterns of this package take.
+func lazy(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
 func newForm(hints, pattern string, applies func([]string) bool) form {
-	return form{strings.Fields(hints), regexp.MustCompile(pattern), applies}
+	return form{strings.Fields(hints), lazy(pattern), applies}
 }
 
 const (
@@ -87,7 +93,7 @@ func hideForms(text string, forms []form) string {
 func (f form) hide(text string) string {
 	var out strings.Builder
 	done := 0
-	for _, match := range f.pattern.FindAllStringSubmatchIndex(text, -1) {
+	for _, match := range f.pattern().FindAllStringSubmatchIndex(text, -1) {
 		var groups []string
 		var start, end int
 		for group := range slices.Chunk(match, 2) {
@@ -110,16 +116,16 @@ func (f form) hide(text string) string {
 func credential(groups []string) string { return groups[len(groups)-1] }
 
 func hasValue(groups []string) bool {
-	return !noValue.MatchString(strings.Trim(credential(groups), `"'`))
+	return !noValue().MatchString(strings.Trim(credential(groups), `"'`))
 }
 
 func isNamedSecret(groups []string) bool { return secrecyOf(groups[1]).hides(credential(groups)) }
 
-var portAndRest = regexp.MustCompile(`^\d{1,5}[/?,;]`)
+var portAndRest = lazy(`^\d{1,5}[/?,;]`)
 
 // isURLPassword tells a password from the port of a URL that has an @ further on, and from an image's tag.
 func isURLPassword(groups []string) bool {
-	return hasValue(groups) && !portAndRest.MatchString(credential(groups)) && !strings.HasSuffix(groups[0], "@sha256:")
+	return hasValue(groups) && !portAndRest().MatchString(credential(groups)) && !strings.HasSuffix(groups[0], "@sha256:")
 }
 
 func isNoProse(groups []string) bool { return hasValue(groups) && !isProse(credential(groups)) }
@@ -131,7 +137,7 @@ func isMixedCase(groups []string) bool {
 	return strings.ContainsFunc(c, unicode.IsUpper) && strings.ContainsFunc(c, unicode.IsLower) && !strings.HasPrefix(c, "/")
 }
 
-var words = regexp.MustCompile(`^(?:[A-Za-z]?[a-z]{2,}|[A-Z]+|[a-z])(?:[-_./ ]?(?:[A-Z][a-z]{2,})|[-_./ ](?:[a-z]+|[A-Z]+))*[.:]?$`)
+var words = lazy(`^(?:[A-Za-z]?[a-z]{2,}|[A-Z]+|[a-z])(?:[-_./ ]?(?:[A-Z][a-z]{2,})|[-_./ ](?:[a-z]+|[A-Z]+))*[.:]?$`)
 
 // looksRandom is false for words, also when they are joined as in AccessDenied or invalid_grant.
-func looksRandom(value string) bool { return len(value) >= 6 && !words.MatchString(value) }
+func looksRandom(value string) bool { return len(value) >= 6 && !words().MatchString(value) }

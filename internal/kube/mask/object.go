@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,9 +29,9 @@ var (
 	identifying   = []string{"labels", "matchLabels", "matchExpressions", "nodeSelector", "selector", "managedFields", "ownerReferences", "involvedObject"}
 	resourceLists = strings.Fields("requests limits hard used capacity allocatable allocatedResources overhead min max default defaultRequest maxLimitRequestRatio")
 	// In custom resources, these hold the name of a Secret.
-	secretReference = regexp.MustCompile(`(?i)^existing|(tls|pull|credentials?|cert|certificate|ca|password|auth|token|config)Secrets?$`)
+	secretReference = lazy(`(?i)^existing|(tls|pull|credentials?|cert|certificate|ca|password|auth|token|config)Secrets?$`)
 	// Some tools keep a whole manifest in an annotation or a ConfigMap, compressed.
-	opaque = regexp.MustCompile(`^[A-Za-z0-9+/]+=*\s*$`)
+	opaque = lazy(`^[A-Za-z0-9+/]+=*\s*$`)
 )
 
 const opaqueLength = 256
@@ -67,7 +66,7 @@ func (o *Objects) Mask(object map[string]any) {
 
 func isSecretReference(key string, value any) bool {
 	name, isText := value.(string)
-	return strings.Contains(key, "Secret") && secretReference.MatchString(key) && (!isText || len(validation.IsDNS1123Subdomain(name)) == 0)
+	return strings.Contains(key, "Secret") && secretReference().MatchString(key) && (!isText || len(validation.IsDNS1123Subdomain(name)) == 0)
 }
 
 // isResourceList finds amounts, such as that of example.com/token, which would no longer decode if they were masked.
@@ -137,7 +136,7 @@ func (o *Objects) value(name string, value any) any {
 }
 
 func (o *Objects) text(name, value string) string {
-	if secrecyOf(name).hides(value) || len(value) >= opaqueLength && opaque.MatchString(value) {
+	if secrecyOf(name).hides(value) || len(value) >= opaqueLength && opaque().MatchString(value) {
 		return o.numbered(value)
 	}
 	// An annotation such as last-applied-configuration holds an object, whose arguments only show as such when parsed.

@@ -1,21 +1,20 @@
 package mask
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 )
 
 var (
 	// A name, its closing quote, and what separates it from its value. JSON within JSON has escaped quotes.
-	pairStart = regexp.MustCompile(`([\w.-]+)(\\*["']|)([ \t]*(?:=>|:=|=|:)[ \t]*)|(?:^|\s)(--?[\w.-]+)([ \t]+)`)
-	quoted    = regexp.MustCompile(`^\[?(?:\\+"(.*?)(?:\\+"|$)|"((?:\\.|[^"\\])*)|'([^']*))`)
+	pairStart = lazy(`([\w.-]+)(\\*["']|)([ \t]*(?:=>|:=|=|:)[ \t]*)|(?:^|\s)(--?[\w.-]+)([ \t]+)`)
+	quoted    = lazy(`^\[?(?:\\+"(.*?)(?:\\+"|$)|"((?:\\.|[^"\\])*)|'([^']*))`)
 	// A password may have a comma or the like in it, so one ends a value only if another pair or a space follows.
-	bareEnd     = regexp.MustCompile(`\\+[nrt"]|"|[)\]}']*(?:[&;,][\w .-]+[=:]|[&;,]?(?:\s|$))`)
-	yamlIndent  = regexp.MustCompile(`^\s*(?:- +)?$`)
-	yamlBlock   = regexp.MustCompile(`^(\s*(?:- +)?)([\w.-]+): *[|>][-+\d]*\s*$`)
-	portOrImage = regexp.MustCompile(`^v?\d{1,5}\b|^latest\b`)
-	kubeName    = regexp.MustCompile(`^[a-z0-9-]+/[a-z0-9.-]+$`)
+	bareEnd     = lazy(`\\+[nrt"]|"|[)\]}']*(?:[&;,][\w .-]+[=:]|[&;,]?(?:\s|$))`)
+	yamlIndent  = lazy(`^\s*(?:- +)?$`)
+	yamlBlock   = lazy(`^(\s*(?:- +)?)([\w.-]+): *[|>][-+\d]*\s*$`)
+	portOrImage = lazy(`^v?\d{1,5}\b|^latest\b`)
+	kubeName    = lazy(`^[a-z0-9-]+/[a-z0-9.-]+$`)
 
 	prose = strings.Fields(`is was must may not or and to for the a flag option argument required missing invalid expired empty
 		incorrect wrong mismatch denied failed error token authentication`)
@@ -39,7 +38,7 @@ func hidePairs(line string) string {
 	}
 	var out strings.Builder
 	done := 0
-	for _, m := range pairStart.FindAllStringSubmatchIndex(line, -1) {
+	for _, m := range pairStart().FindAllStringSubmatchIndex(line, -1) {
 		var p pair
 		if m[2] >= 0 {
 			p = pair{line[:m[2]], line[m[2]:m[3]], line[m[4]:m[5]], line[m[6]:m[7]], line[m[1]:]}
@@ -63,16 +62,16 @@ func (p pair) secret() (start, end int) {
 	if s == public {
 		return 0, 0
 	}
-	m := quoted.FindStringSubmatchIndex(p.rest)
+	m := quoted().FindStringSubmatchIndex(p.rest)
 	switch {
 	case m != nil:
 		start, end = max(m[2], m[4], m[6]), max(m[3], m[5], m[7])
 	case p.fillsLine():
 		end = len(strings.TrimRight(p.rest, " \t"))
 	default:
-		end = bareEnd.FindStringIndex(p.rest)[0]
+		end = bareEnd().FindStringIndex(p.rest)[0]
 		// The bracket of $(NAME) belongs to the value.
-		if end < len(p.rest) && noValue.MatchString(p.rest[:end+1]) {
+		if end < len(p.rest) && noValue().MatchString(p.rest[:end+1]) {
 			end++
 		}
 	}
@@ -85,7 +84,7 @@ func (p pair) secret() (start, end int) {
 
 // fillsLine is true of a line of YAML or of an INI file, where a value may have spaces.
 func (p pair) fillsLine() bool {
-	return p.quote == "" && yamlIndent.MatchString(p.before) && strings.HasSuffix(p.separator, " ") && strings.TrimSpace(p.separator) != ""
+	return p.quote == "" && yamlIndent().MatchString(p.before) && strings.HasSuffix(p.separator, " ") && strings.TrimSpace(p.separator) != ""
 }
 
 func (p pair) isInSentence() bool {
@@ -109,13 +108,13 @@ func (p pair) isSetting(s secrecy, value string) bool {
 		return s > perhaps || looksRandom(value) && !strings.Contains(value, " ")
 	case s == perhaps, strings.HasSuffix(p.before, "/"), strings.HasSuffix(p.before, ":"), strings.Contains(value, "://"):
 		return false
-	case p.separator == ":" && portOrImage.MatchString(value):
+	case p.separator == ":" && portOrImage().MatchString(value):
 		return false
 	case s == password:
 		after := p.rest[len(value):]
 		return looksRandom(value) || !isProse(value) && !strings.HasPrefix(after, " ")
 	}
-	return looksRandom(value) && !reachable.MatchString(strings.TrimSuffix(value, ":")) && !kubeName.MatchString(value)
+	return looksRandom(value) && !reachable().MatchString(strings.TrimSuffix(value, ":")) && !kubeName().MatchString(value)
 }
 
 // secretBlockIndent returns the indentation of a YAML key whose credential is on the lines below, or -1.
@@ -123,7 +122,7 @@ func secretBlockIndent(line string) int {
 	if !strings.ContainsAny(line, "|>") {
 		return -1
 	}
-	if m := yamlBlock.FindStringSubmatch(line); m != nil && secrecyOf(m[2]) > perhaps {
+	if m := yamlBlock().FindStringSubmatch(line); m != nil && secrecyOf(m[2]) > perhaps {
 		return len(m[1])
 	}
 	return -1

@@ -138,9 +138,11 @@ func containersOf(pod *corev1.Pod) []corev1.Container {
 }
 
 func specOf(pod *corev1.Pod, container string) corev1.Container {
-	for _, c := range containersOf(pod) {
-		if c.Name == container {
-			return c
+	for _, containers := range [][]corev1.Container{pod.Spec.InitContainers, pod.Spec.Containers} {
+		for i := range containers {
+			if containers[i].Name == container {
+				return containers[i]
+			}
 		}
 	}
 	return corev1.Container{}

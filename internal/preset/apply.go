@@ -116,7 +116,7 @@ func apply(pod *corev1.Pod, presets []*Preset, around Surroundings) Result {
 func nearTo(own labels.Set, annotations map[string]string, presets []*Preset) (near []*Preset) {
 	stamp, matches := ReadStamp(annotations), Matcher(own)
 	for _, p := range presets {
-		if matches(p) || stamp.Has(p) {
+		if matches(p) || (len(stamp) > 0 && stamp.Has(p)) {
 			near = append(near, p)
 		}
 	}

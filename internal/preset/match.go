@@ -162,8 +162,6 @@ func likelyHides(unread schema.GroupKind, owner *v1.OwnerSelector) bool {
 // NeedAncestors reports whether any of the presets depends on a pod's owners.
 func NeedAncestors(presets []*Preset) bool {
 	return slices.ContainsFunc(presets, func(p *Preset) bool {
-		return p.needsAncestors() || p.progressing() || p.LastGood().needsAncestors()
+		return p.byOwner || p.progressing() || p.LastGood().byOwner
 	})
 }
-
-func (p *Preset) needsAncestors() bool { return p.Spec.Owner != nil }

@@ -62,11 +62,13 @@ type Preset struct {
 	namespaces  labels.Selector
 	pods        labels.Selector
 	ownerLabels labels.Selector
-	// needs is of the labels that a pod must have.
-	needs sketch
 	// advice is what only a cluster could tell.
 	advice []string
 
+	// Each admission reads these of every preset, so they are together: the labels that a pod must have, and whether its
+	// owners matter.
+	needs   sketch
+	byOwner bool
 	// staging is set by Staged. The version with the last good content has none, and is of the preset that has.
 	staging *staging
 	of      *Preset
@@ -96,7 +98,7 @@ func Compile(object v1.Preset) (*Preset, field.ErrorList) {
 		p.needs = sketchOf(spec.Selector.MatchLabels)
 	}
 	if spec.Owner != nil {
-		p.ownerLabels = compileSelector(spec.Owner.Selector)
+		p.byOwner, p.ownerLabels = true, compileSelector(spec.Owner.Selector)
 	}
 	return p, nil
 }

@@ -122,8 +122,10 @@ func serveConstant(b *testing.B, pod *corev1.Pod, object v1.Preset) {
 	p, errs := preset.Compile(object)
 	require.Empty(b, errs)
 	result := preset.Apply(pod, []*preset.Preset{p}, preset.Surroundings{Namespace: map[string]string{corev1.LabelMetadataName: served}})
+	preset.MountToken(pod, result.Pod)
 	patch, err := json.Marshal(preset.Patch(pod, result.Pod))
 	require.NoError(b, err)
+	require.Contains(b, string(patch), preset.TokenVolumePrefix)
 	_, line := startBaseline(b, "webhook", string(patch))
 	entry := registrationv1.MutatingWebhook{
 		Name: "constant.example.com", SideEffects: new(registrationv1.SideEffectClassNone), AdmissionReviewVersions: []string{"v1"},

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/labels"
@@ -56,13 +57,20 @@ func (n *count) addNamespace(ctx context.Context, namespace string) error {
 	if err != nil || !slices.Contains(presets, p) {
 		return client.IgnoreNotFound(err)
 	}
+	var lastLabels map[string]string
+	var matched []*preset.Preset
 	for _, pod := range n.Pods.In(namespace) {
-		if !pod.Active() || !p.MatchesLabels(preset.SelectedBy(&pod.ObjectMeta)) {
+		own := preset.SelectedBy(&pod.ObjectMeta)
+		if !pod.Active() || !p.MatchesLabels(own) {
 			continue
 		}
-		around := n.surroundings(ctx, pod, matching(pod, presets), labels)
+		// The pods of one preset tend to have the same labels, and there may be a thousand presets to try.
+		if matched == nil || !maps.Equal(own, lastLabels) {
+			lastLabels, matched = own, matching(pod, presets)
+		}
+		around := n.surroundings(ctx, pod, matched, labels)
 		if p.Selects(&pod.ObjectMeta, around) {
-			if err := n.addPod(ctx, pod, presets, around); err != nil {
+			if err := n.addPod(ctx, pod, coverage.KeyOf(pod, matched, around), presets, around); err != nil {
 				return err
 			}
 		} else if unknown := p.UnknownOwner(&pod.ObjectMeta, around); unknown != nil && !errors.Is(unknown, owner.ErrGone) {
@@ -74,8 +82,8 @@ func (n *count) addNamespace(ctx context.Context, namespace string) error {
 }
 
 // addPod fetches and judges a pod only if no other with its key has been.
-func (n *count) addPod(ctx context.Context, pod *kubepod.Pod, presets []*preset.Preset, around preset.Surroundings) error {
-	p, key := n.result.Preset, coverage.KeyOf(pod, matching(pod, presets), around)
+func (n *count) addPod(ctx context.Context, pod *kubepod.Pod, key coverage.Key, presets []*preset.Preset, around preset.Surroundings) error {
+	p := n.result.Preset
 	if verdict := n.known(key); verdict.Preset != nil {
 		n.judged[key] = verdict
 		n.result.Add(pod, verdict)

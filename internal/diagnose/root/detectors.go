@@ -148,10 +148,20 @@ func (w *world) search(namespace string) []*Root {
 // appsOf returns the app of each group of troubles.
 func (w *world) appsOf(troubles []*triage.Trouble) []*app {
 	var apps []*app
+	known, read := map[triage.GroupKey]*app{}, map[*space]bool{}
 	for _, group := range triage.Groups(troubles) {
 		s := w.in(group[0].Namespace)
-		known := find(s.troubled, func(a *app) bool { return a.troubles.Key() == group.Key() })
-		apps = append(apps, cmp.Or(known, w.troubledApp(s, group)))
+		if !read[s] {
+			for _, a := range s.troubled {
+				known[a.troubles.Key()] = cmp.Or(known[a.troubles.Key()], a)
+			}
+			read[s] = true
+		}
+		a := known[group.Key()]
+		if a == nil {
+			a = w.troubledApp(s, group)
+		}
+		apps = append(apps, a)
 	}
 	return apps
 }

@@ -66,9 +66,13 @@ func byPreset(a *app, r *Root) *Root {
 func byEarlierPreset(a *app, r *Root, presets []v1.Preset, declared *corev1.PodSpec) *Root {
 	stamp, failing := preset.ReadStamp(a.pod().Annotations), a.container()
 	changed := find(presets, func(object v1.Preset) bool {
+		// There may be a thousand, and compiling is slow.
+		if stamp[preset.IDOf(object)] == "" {
+			return false
+		}
 		p, _ := preset.Compile(object)
 		rollout := cmp.Or(object.PresetStatus().Rollout, &v1.PresetRolloutStatus{})
-		return p != nil && stamp[p.ID] != "" && !stamp.Has(p) && stamp[p.ID] != rollout.LastGoodRevision
+		return p != nil && !stamp.Has(p) && stamp[p.ID] != rollout.LastGoodRevision
 	})
 	own := find(slices.Concat(declared.InitContainers, declared.Containers), func(c corev1.Container) bool { return c.Name == failing.Name })
 	what := "container " + failing.Name

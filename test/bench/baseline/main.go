@@ -13,6 +13,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"regexp"
 
 	"github.com/go-logr/logr"
 	admissionv1 "k8s.io/api/admission/v1"
@@ -56,6 +57,9 @@ func cachePods(ctx context.Context) error {
 	return m.Start(ctx)
 }
 
+// tokenVolume is the one word in which the patches of two pods differ.
+var tokenVolume = regexp.MustCompile(`kube-api-access-\w+`)
+
 func servePatch(ctx context.Context, patch []byte) error {
 	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var review admissionv1.AdmissionReview
@@ -63,8 +67,9 @@ func servePatch(ctx context.Context, patch []byte) error {
 			http.Error(w, "not a review", http.StatusBadRequest)
 			return
 		}
+		own := tokenVolume.Find(review.Request.Object.Raw)
 		review.Request, review.Response = nil, &admissionv1.AdmissionResponse{
-			UID: review.Request.UID, Allowed: true, PatchType: new(admissionv1.PatchTypeJSONPatch), Patch: patch,
+			UID: review.Request.UID, Allowed: true, PatchType: new(admissionv1.PatchTypeJSONPatch), Patch: tokenVolume.ReplaceAllLiteral(patch, own),
 		}
 		w.Header().Set("Content-Type", "application/json")
 		_ = json.NewEncoder(w).Encode(review)

@@ -86,6 +86,30 @@ retention:
   # In the whole cluster.
   podsPerMinute: 120
 
+# One notice for each root, failing check, failed rollout and halt. See docs/notices.md.
+notify:
+  alertmanager:
+    # Each address of the host gets the alerts, so name a headless Service. Separate several URLs with commas.
+    url: ""
+    # A Secret in this namespace, with any of the keys url, token, username, password and ca.crt.
+    secret: ""
+    # Also send the alert PodstewardWatchdog, for as long as the operator works.
+    watchdog: false
+  webhook:
+    # Slack's URL is a credential: put it in the Secret, under the key url.
+    url: ""
+    secret: ""
+  # The labels of workloads and namespaces that incidents get, for routing.
+  labels: [team]
+  # Let notices quote logs. Those of stuck pods also take diagnosis.logs.
+  logLines: false
+  # How long all must be well for an incident to end.
+  resolveAfter: 1m
+  # The cluster's name, if several have one receiver.
+  cluster: ""
+  # Where those who get notices run podsteward ui.
+  pageURL: http://127.0.0.1:8411
+
 # A priority level in the API server for the operator's reads and its Lease. See docs/operations.md.
 flowControl:
   enabled: true
@@ -96,6 +120,8 @@ flowControl:
 monitoring:
   serviceMonitor: false
   alerts: false
+  # With those, also the alerts on stuck pods, checks, hooks and repairs, which repeat the incidents.
+  symptomAlerts: true
   dashboard: false
   # More labels for those three, by which they are selected.
   labels: {}

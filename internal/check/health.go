@@ -158,7 +158,7 @@ func newest(c *v1.SyntheticCheck, fits func(v1.CheckRun) bool) *v1.CheckRun {
 func Explain(run *v1.CheckRun) string {
 	message := text.Bound(strings.Join(run.Errors, "; "), text.MaxMessage*2/3)
 	if len(run.Log) > 0 && run.Reason != v1.ReasonCheckFailed {
-		message += "; its log ends: " + run.Log[len(run.Log)-1]
+		message = text.WithLog(message, "ends", run.Log[len(run.Log)-1])
 	}
 	return text.Message(message)
 }

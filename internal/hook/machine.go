@@ -189,7 +189,7 @@ func failure(step *v1.StepRun) string {
 	try := LastTry(step)
 	message := fmt.Sprintf("The %s failed: %s: %s", Title(step), try.Reason, try.Message)
 	if len(try.Log) > 0 {
-		message = text.Bound(message, text.MaxMessage/2) + "; its log ends: " + try.Log[len(try.Log)-1]
+		message = text.WithLog(text.Bound(message, text.MaxMessage/2), "ends", try.Log[len(try.Log)-1])
 	}
 	return message
 }

@@ -16,7 +16,7 @@ func (s *shared) addDiagnosis() error {
 	if !s.DiagnosisEnabled {
 		return nil
 	}
-	controller := &podwatch.Controller{StuckFor: s.StuckFor, Clock: s.clock, Publisher: s.publisher, Broken: s.broken, Evidence: s.roots.Evidence, Roots: *s.roots}
+	controller := &podwatch.Controller{StuckFor: s.StuckFor, Clock: s.clock, Publisher: s.publisher, Broken: s.broken, Reports: s.reports, Evidence: s.roots.Evidence, Roots: *s.roots}
 	return controller.Register(s.manager)
 }
 

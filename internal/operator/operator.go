@@ -67,6 +67,7 @@ func Run(ctx context.Context, cluster *rest.Config, o Options, clock clock.Clock
 		jobs.addHooks(ctx, registrar),
 		jobs.addOwnerGuard(ctx, registrar),
 		jobs.addRetention(),
+		jobs.addNotices(),
 		manager.AddHealthzCheck("ping", healthz.Ping),
 		manager.AddReadyzCheck("webhook", manager.GetWebhookServer().StartedChecker()),
 		manager.AddReadyzCheck("registered", registered(presets, holder, registrar)),

@@ -54,6 +54,7 @@ type Options struct {
 	OwnerGuard             OwnerGuardOptions
 	RetentionEnabled       bool
 	RetentionPodsPerMinute int
+	Notify                 NotifyOptions
 }
 
 // ReloadOptions are the settings for restarts after a change to a ConfigMap or Secret.
@@ -127,6 +128,7 @@ func (o *Options) AddFlags(flags *pflag.FlagSet) {
 	}, "The resources whose owner references are checked")
 	flags.BoolVar(&o.RetentionEnabled, "retention", true, "Remove finished pods, as PodRetentions ask")
 	flags.IntVar(&o.RetentionPodsPerMinute, "retention-pods-per-minute", 120, "The rate at which finished pods are removed, in the whole cluster")
+	o.Notify.addFlags(flags)
 }
 
 func (o *Options) validate() error {
@@ -155,7 +157,7 @@ func (o *Options) validate() error {
 			return fmt.Errorf("--diagnosis-custom-resources takes names such as certificates.cert-manager.io, not %q", resource)
 		}
 	}
-	return nil
+	return o.Notify.validate()
 }
 
 // exempt always has the operator's own namespace, so that its pods never wait for its webhook.

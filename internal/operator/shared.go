@@ -34,6 +34,7 @@ type shared struct {
 	publisher *publish.Publisher
 	runner    *runner.Runner
 	logs      logs.Reader
+	reports   *state.Reports
 	// broken and roots are nil if diagnosis is off.
 	broken *state.Broken
 	roots  *state.Roots
@@ -56,7 +57,7 @@ func share(ctx context.Context, manager ctrl.Manager, o Options, clock clock.Clo
 	presets := &state.Presets{Catalog: catalog.New(manager.GetCache(), served, o.exempt())}
 	s := &shared{
 		Options: o, manager: manager, clock: clock, kinds: served, presets: presets, coverage: state.NewCoverage(presets, pods), pods: pods, events: events,
-		publisher: publish.New(manager.GetClient(), manager.GetAPIReader(), clock, instance, events.In), logs: logs.Reader{Pods: core},
+		publisher: publish.New(manager.GetClient(), manager.GetAPIReader(), clock, instance, events.In), logs: logs.Reader{Pods: core}, reports: state.NewReports(),
 	}
 	if o.DiagnosisEnabled {
 		s.broken, s.roots = state.NewBroken(), s.newRoots()

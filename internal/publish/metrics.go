@@ -31,6 +31,8 @@ var (
 		"The faulty owner references that were written or tried, by fault and by outcome: warned or refused.", "fault", "outcome")
 	RetentionRemovals = counters("podsteward_retention_removed_pods_total",
 		"The finished pods that were removed, by PodRetention and phase.", "retention", "phase")
+	Notices = counters("podsteward_notices_total",
+		"Notices by receiver and outcome: sent, or dropped for good. The outcome failed counts requests.", "receiver", "outcome")
 	CertificateExpiry = promauto.With(metrics.Registry).NewGauge(prometheus.GaugeOpts{
 		Name: "podsteward_certificate_expiry_timestamp_seconds", Help: "When the certificate that this replica serves expires.",
 	})

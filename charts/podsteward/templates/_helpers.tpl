@@ -64,3 +64,13 @@ subjects:
 {{- $given := .Values.reload | default dict -}}
 {{ toJson (dict "enabled" (dig "enabled" true $given) "secretNamespaces" ($given.secretNamespaces | default list) "reloaderAnnotations" (dig "reloaderAnnotations" false $given)) }}
 {{- end }}
+
+{{/* The values under notify, as JSON, for the same reason. */}}
+{{- define "podsteward.notify" -}}
+{{- $given := .Values.notify | default dict -}}
+{{- $none := dict "url" "" "secret" "" "watchdog" false -}}
+{{- $all := dict "labels" (list "team") "logLines" false "resolveAfter" "1m" "cluster" "" "pageURL" "http://127.0.0.1:8411" -}}
+{{- range $key, $value := $given }}{{ $_ := set $all $key $value }}{{ end -}}
+{{- range list "alertmanager" "webhook" }}{{ $_ := set $all . (merge dict (index $given . | default dict) $none) }}{{ end -}}
+{{ toJson $all }}
+{{- end }}

@@ -1,3 +1,8 @@
+{{- $notify := include "podsteward.notify" . | fromJson }}
+{{- $secrets := dict }}
+{{- range $receiver := list "alertmanager" "webhook" }}
+{{- with (index $notify $receiver).secret }}{{ $_ := set $secrets $receiver . }}{{ end }}
+{{- end -}}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -69,6 +74,22 @@ spec:
             {{- range $name, $spec := include "podsteward.ownChecks" . | fromJson }}
             - {{ print "--own-check=" $name "=" (toJson $spec) | quote }}
             {{- end }}
+            {{- range $receiver := list "alertmanager" "webhook" }}
+            {{- with (index $notify $receiver).url }}
+            - {{ print "--notify-" $receiver "-url=" . | replace "$" "$$" | quote }}
+            {{- end }}
+            {{- if hasKey $secrets $receiver }}
+            - {{ print "--notify-" $receiver "-dir=/etc/podsteward/" $receiver | quote }}
+            {{- end }}
+            {{- end }}
+            {{- with $notify }}
+            - {{ print "--notify-alertmanager-watchdog=" .alertmanager.watchdog | quote }}
+            - {{ print "--notify-labels=" (join "," .labels) | quote }}
+            - {{ print "--notify-log-lines=" .logLines | quote }}
+            - {{ print "--notify-resolve-after=" .resolveAfter | quote }}
+            - {{ print "--notify-cluster=" .cluster | quote }}
+            - {{ print "--notify-page-url=" .pageURL | quote }}
+            {{- end }}
             {{- with .Values.exemptNamespaces }}
             - {{ print "--exempt-namespaces=" (join "," .) | quote }}
             {{- end }}
@@ -77,7 +98,7 @@ spec:
               valueFrom:
                 fieldRef: {fieldPath: metadata.namespace}
             # The heap is mostly caches, which would be doubled by the default of 100.
-            - {name: GOGC, value: "35"}
+            - {name: GOGC, value: "25"}
             - name: GOMEMLIMIT
               valueFrom:
                 resourceFieldRef: {resource: limits.memory}
@@ -101,6 +122,17 @@ spec:
             capabilities:
               drop: [ALL]
           terminationMessagePolicy: FallbackToLogsOnError
+      {{- with $secrets }}
+          volumeMounts:
+            {{- range $receiver, $_ := . }}
+            - {name: {{ $receiver }}, mountPath: /etc/podsteward/{{ $receiver }}, readOnly: true}
+            {{- end }}
+      volumes:
+        {{- range $receiver, $secret := . }}
+        # A Secret that is missing must not keep the webhooks down. podsteward status reports it.
+        - {name: {{ $receiver }}, secret: {secretName: {{ $secret | quote }}, optional: true}}
+        {{- end }}
+      {{- end }}
       topologySpreadConstraints:
         - topologyKey: kubernetes.io/hostname
           maxSkew: 1

@@ -20,7 +20,18 @@ metadata:
   name: podsteward
   namespace: {{ $.Release.Namespace | quote }}
   labels: {{- include "podsteward.monitoringLabels" $ | nindent 4 }}
-spec: {{- $.Files.Get "files/alerts.yaml" | nindent 2 }}
+{{- $groups := dict }}
+{{- range ($.Files.Get "files/alerts.yaml" | fromYaml).groups }}{{ $_ := set $groups .name . }}{{ end }}
+{{- with (include "podsteward.notify" $ | fromJson).alertmanager }}
+{{- /* It has them from the operator, with their fixes. */}}
+{{- if or .url .secret }}{{ $_ := unset $groups "podsteward-incidents" }}{{ end }}
+{{- end }}
+{{- if not (dig "symptomAlerts" true .) }}{{ $_ := unset $groups "podsteward-symptoms" }}{{ end }}
+spec:
+  groups:
+    {{- range $groups }}
+    - {{ toYaml . | nindent 6 | trim }}
+    {{- end }}
 {{- end }}
 {{- if .dashboard }}
 ---

@@ -16,6 +16,7 @@ rules:
   # Creation cannot be limited by name.
   - {apiGroups: [""], resources: [secrets], verbs: [create]}
   - {apiGroups: [""], resources: [secrets], resourceNames: [podsteward-webhook-tls], verbs: [list, watch, update]}
+  - {apiGroups: [""], resources: [configmaps], resourceNames: [podsteward-incidents], verbs: [get, patch]}
   # Leader election.
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
   - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [podsteward], verbs: [get, update]}

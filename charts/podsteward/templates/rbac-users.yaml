@@ -8,6 +8,9 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-view: "true"
 rules:
   - {apiGroups: [podsteward.io], resources: [podpresets, clusterpodpresets, podwatches, syntheticchecks, rollouthooks, hookruns, podretentions, reloads], verbs: [get, list, watch]}
+  # By these, podsteward status knows whether the operator is running.
+  - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [podsteward], verbs: [get]}
+  - {apiGroups: [admissionregistration.k8s.io], resources: [validatingwebhookconfigurations], resourceNames: [podsteward], verbs: [get]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

@@ -1,4 +1,4 @@
-// Package ledger keeps repair's ledger in a ConfigMap.
+// Package ledger keeps repair's ledger in a ConfigMap, and that of incidents in another.
 package ledger
 
 import (

@@ -20,6 +20,7 @@ import (
 	"github.com/podsteward/podsteward/internal/diagnose"
 	"github.com/podsteward/podsteward/internal/diagnose/tenant"
 	"github.com/podsteward/podsteward/internal/diagnose/triage"
+	"github.com/podsteward/podsteward/internal/incident"
 	"github.com/podsteward/podsteward/internal/kube/requeue"
 	"github.com/podsteward/podsteward/internal/publish"
 	"github.com/podsteward/podsteward/internal/state"
@@ -35,6 +36,8 @@ type Controller struct {
 	Roots     state.Roots
 	// Broken is told which workloads go back to a preset.
 	Broken *state.Broken
+	// Reports is told what people are to hear of.
+	Reports *state.Reports
 
 	// last has the memory of each namespace. A new leader does without.
 	last  sync.Map
@@ -46,6 +49,8 @@ type memory struct {
 	search search
 	loops  triage.Loops
 	counts map[diagnose.Cause]int
+	// pause is the least time until the next report.
+	pause time.Duration
 }
 
 const (
@@ -66,6 +71,7 @@ func (c *Controller) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	remembered, _ := c.last.Load(namespace)
 	last, _ := remembered.(memory)
 	report := found.Report(c.StuckFor, last.loops)
+	pause := pauseAfter(c.Clock.Since(timer.Now))
 	timer.RequeueAt(report.Next)
 	searched := c.search(ctx, found, report, last.search, &timer)
 	if ctx.Err() != nil {
@@ -92,7 +98,8 @@ func (c *Controller) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	if !takingOver {
 		c.Broken.Set(namespace, roots.Broken(report.Due))
 	}
-	c.last.Store(namespace, memory{searched, report.Loops, count(namespace, roots.Correct(report.Stuck), last.counts)})
+	c.Reports.Set(namespace, incident.OfNamespace(found, report, roots, searched.covers))
+	c.last.Store(namespace, memory{searched, report.Loops, count(namespace, roots.Correct(report.Stuck), last.counts), pause})
 	if len(found.Pods)+len(report.Due) == 0 {
 		c.last.Delete(namespace)
 	}
@@ -107,7 +114,7 @@ func (c *Controller) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	if timer.Next.IsZero() {
 		return ctrl.Result{}, nil
 	}
-	return ctrl.Result{RequeueAfter: max(timer.Next.Sub(c.Clock.Now()), debounce)}, nil
+	return ctrl.Result{RequeueAfter: max(timer.Next.Sub(c.Clock.Now()), pause)}, nil
 }
 
 func count(namespace string, stuck []*triage.Trouble, before map[diagnose.Cause]int) map[diagnose.Cause]int {

@@ -64,8 +64,13 @@ func (s search) next(troubles troubleSet) (at time.Time, changed bool) {
 
 // awaits reports whether what is said of some troubles should wait, since their first search is about to come.
 func (s search) awaits(group triage.Group, now time.Time) bool {
+	return !s.covers(group) && (s.postponed.IsZero() || now.Sub(s.postponed) < patience)
+}
+
+// covers reports whether it was for some troubles.
+func (s search) covers(group triage.Group) bool {
 	_, searched := s.troubles[group.Key()]
-	return !searched && (s.postponed.IsZero() || now.Sub(s.postponed) < patience)
+	return searched
 }
 
 // An outcome says how far a search could read.

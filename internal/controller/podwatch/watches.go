@@ -33,7 +33,18 @@ func request(namespace string) ctrl.Request {
 	return ctrl.Request{NamespacedName: types.NamespacedName{Name: namespace}}
 }
 
-func soon(queue state.Queue, namespace string) { queue.AddAfter(request(namespace), debounce) }
+// pauseAfter spaces the reports of a namespace by what one takes. With thousands of pods that are starting, one a second
+// would keep a core busy, and the webhooks would wait for it.
+func pauseAfter(took time.Duration) time.Duration {
+	const share, longest = 50, 5 * time.Second
+	return min(max(share*took, debounce), longest)
+}
+
+func (c *Controller) soon(queue state.Queue, namespace string) {
+	remembered, _ := c.last.Load(namespace)
+	last, _ := remembered.(memory)
+	queue.AddAfter(request(namespace), max(last.pause, debounce))
+}
 
 // Register adds the controller to a manager.
 func (c *Controller) Register(manager ctrl.Manager) error {
@@ -45,23 +56,24 @@ func (c *Controller) Register(manager ctrl.Manager) error {
 		Watches(&v1.PodWatch{}, itsNamespace, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
 		Watches(&v1.HookRun{}, handler.Funcs{
 			CreateFunc: func(_ context.Context, e ctrlevent.CreateEvent, queue state.Queue) {
-				soon(queue, e.Object.GetNamespace())
+				c.soon(queue, e.Object.GetNamespace())
 			},
 			UpdateFunc: func(_ context.Context, e ctrlevent.UpdateEvent, queue state.Queue) {
-				soon(queue, e.ObjectNew.GetNamespace())
+				c.soon(queue, e.ObjectNew.GetNamespace())
 			},
 			DeleteFunc: func(_ context.Context, e ctrlevent.DeleteEvent, queue state.Queue) {
-				soon(queue, e.Object.GetNamespace())
+				c.soon(queue, e.Object.GetNamespace())
 			},
 		}).
 		Watches(&corev1.Node{}, handler.Funcs{UpdateFunc: c.nodeChanged}).
-		WatchesRawSource(c.Pods.Source(func(pod *kubepod.Pod, queue state.Queue) { soon(queue, pod.Namespace) })).
+		WatchesRawSource(c.Pods.Source(func(pod *kubepod.Pod, queue state.Queue) { c.soon(queue, pod.Namespace) })).
 		WatchesRawSource(c.Events.Source(c.eventSeen)).
-		WatchesRawSource(c.Coverage.MissedChanged(soon)).
+		WatchesRawSource(c.Coverage.MissedChanged(c.soon)).
 		WatchesRawSource(source.Func(func(ctx context.Context, queue state.Queue) error {
 			err := errors.Join(c.Pods.WaitForSync(ctx), c.Events.WaitForSync(ctx))
 			namespaces := append(c.Pods.Namespaces(), c.Events.RefusedIn()...)
 			c.Broken.Await(namespaces)
+			c.Reports.Await(namespaces)
 			for _, namespace := range namespaces {
 				queue.Add(request(namespace))
 			}
@@ -82,13 +94,13 @@ func (c *Controller) Register(manager ctrl.Manager) error {
 
 func (c *Controller) eventSeen(namespace string, e *event.Event, queue state.Queue) {
 	if pod := c.Pods.Get(namespace, e.Name); e.Reason == event.FailedCreate || (pod != nil && pod.Symptoms != nil) {
-		soon(queue, namespace)
+		c.soon(queue, namespace)
 	}
 }
 
 func (c *Controller) workloadChanged(workload client.Object, queue state.Queue) {
 	if len(c.Events.Refusals(workload.GetNamespace())) > 0 {
-		soon(queue, workload.GetNamespace())
+		c.soon(queue, workload.GetNamespace())
 	}
 }
 
@@ -100,7 +112,7 @@ func (c *Controller) nodeChanged(_ context.Context, e ctrlevent.UpdateEvent, que
 	}
 	for _, namespace := range c.Pods.Namespaces() {
 		if slices.ContainsFunc(c.Pods.In(namespace), func(pod *kubepod.Pod) bool { return pod.Symptoms != nil && pod.Symptoms.Spec.NodeName == after.Name }) {
-			soon(queue, namespace)
+			c.soon(queue, namespace)
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/podsteward/podsteward/internal/kube/mask"
+	"github.com/podsteward/podsteward/internal/kube/text"
 )
 
 var variableName = regexp.MustCompile(`\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b`)
@@ -35,7 +36,7 @@ func rejectedSetting(a *app) *Root {
 			r.Evidence = a.quotes(telling)
 		}
 		r.On, r.Field = a.place(s)
-		r.Message, r.part = fmt.Sprintf("%s stops it: %s", a.describe(s), telling[0]), s.name
+		r.Message, r.part = text.WithLog(a.describe(s)+" stops it", "says", telling[0]), s.name
 		if s.isVariable && s.value != "" {
 			r.Evidence = append(r.Evidence, s.name+" is "+mask.Variable(s.name, s.value))
 		}

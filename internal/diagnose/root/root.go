@@ -161,9 +161,14 @@ type Affected struct {
 	Object    string `json:"object"`
 	Pods      int    `json:"pods"`
 
+	// Through is the workload before it in the chain, as namespace/Kind/name. It is empty for one next to the root.
+	Through string `json:"-"`
 	// distance counts the workloads between it and the root.
 	distance int
 }
+
+// Path is how Through names it.
+func (a Affected) Path() string { return a.Namespace + "/" + a.Object }
 
 // Object names an object of any kind.
 type Object struct{ APIVersion, Kind, Namespace, Name string }
@@ -201,7 +206,11 @@ func (r *Root) with(evidence ...string) *Root {
 func (r *Root) hurting(o Object, pods int) *Root {
 	more := r.with()
 	if more != nil {
-		more.Affects = append(slices.Clip(r.Affects), Affected{Namespace: o.Namespace, Object: o.String(), Pods: pods, distance: len(r.Affects)})
+		next := Affected{Namespace: o.Namespace, Object: o.String(), Pods: pods, distance: len(r.Affects)}
+		if next.distance > 0 {
+			next.Through = r.Affects[next.distance-1].Path()
+		}
+		more.Affects = append(slices.Clip(r.Affects), next)
 	}
 	return more
 }

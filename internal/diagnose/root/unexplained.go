@@ -11,6 +11,7 @@ import (
 	"github.com/podsteward/podsteward/internal/diagnose"
 	"github.com/podsteward/podsteward/internal/diagnose/logline"
 	"github.com/podsteward/podsteward/internal/kube/mask"
+	"github.com/podsteward/podsteward/internal/kube/text"
 )
 
 // unexplained makes a trouble its own root, with the lines of its log that tell most.
@@ -18,7 +19,7 @@ func unexplained(a *app) *Root {
 	r := symptomOf(a)
 	c := a.container()
 	if telling := a.telling(); len(telling) > 0 && a.ran() {
-		r.Message = fmt.Sprintf("container %s of %s fails: %s", c.Name, a.object().phrase(), telling[0])
+		r.Message = text.WithLog(fmt.Sprintf("container %s of %s fails", c.Name, a.object().phrase()), "says", telling[0])
 		r.Evidence, r.Certainty = slices.Concat(a.quotes(telling[1:]), []string{a.trouble().Message}, r.Evidence), Likely
 	} else if a.ran() {
 		r.Evidence = append(r.Evidence, a.quote(logline.Last(a.lines(c.Name))))

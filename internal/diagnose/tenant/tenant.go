@@ -25,7 +25,15 @@ type Root struct {
 	// groups are the troubles that go back to it, and ran says that a container of theirs has run.
 	groups sets.Set[triage.GroupKey]
 	ran    bool
+	// whole is as it was found with all rights.
+	whole *root.Root
 }
+
+// Undisclosed returns all that is known of the root. It is only for those whom an admin has named, and never for a status or an Event.
+func (r *Root) Undisclosed() *root.Root { return r.whole }
+
+// HasRun reports whether a container that suffers from it has run, and so may be waiting for its next restart.
+func (r *Root) HasRun() bool { return r.ran }
 
 // Roots are those of one namespace, the most important first.
 type Roots []*Root
@@ -45,7 +53,8 @@ func Find(source root.Source, q root.Question, namespace string) Roots {
 func Disclose(namespace string, found, within []*root.Root) Roots {
 	var roots Roots
 	for _, r := range found {
-		told := &Root{groups: sets.New[triage.GroupKey]()}
+		told := &Root{groups: sets.New[triage.GroupKey](), whole: new(*r)}
+		told.whole.Explains = nil
 		for _, t := range r.Explains {
 			if t.Namespace == namespace {
 				told.groups.Insert(triage.Group{t}.Key())

@@ -34,6 +34,9 @@ func Abridge(s string, limit int) string {
 
 // Printable spells out the characters that a terminal would act on, line breaks among them.
 func Printable(s string) string {
+	if !strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return s
+	}
 	var b strings.Builder
 	for _, r := range s {
 		if unicode.IsGraphic(r) {
@@ -84,4 +87,21 @@ func Word(name string) string {
 		return name
 	}
 	return "'" + strings.ReplaceAll(name, "'", `'\''`) + "'"
+}
+
+// logMark stands before a line of a log in a message. Statuses store messages whole, so only this tells the two apart.
+const logMark = "; its log "
+
+// WithLog adds a line of a log to a message, after a verb such as "ends". WithoutLog takes it off again.
+func WithLog(message, verb, line string) string { return message + logMark + verb + ": " + line }
+
+// WithoutLog returns a message up to the line of a log that it quotes. It also stops where Abridge has cut a long one,
+// since the mark may have been there.
+func WithoutLog(message string) string {
+	const shortestAbridged = 400
+	own, _, _ := strings.Cut(message, logMark)
+	if start, _, abridged := strings.Cut(own, "..."); abridged && len(message) > shortestAbridged {
+		return start + "..."
+	}
+	return own
 }

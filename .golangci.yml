@@ -37,7 +37,7 @@ linters:
             - &kube github.com/podsteward/podsteward/internal/kube/
         layer-1:
           list-mode: lax
-          files: ["**/internal/{preset,diagnose,check,hook,podrun,ownership,convert,reload}/**", "!$test"]
+          files: ["**/internal/{preset,diagnose,check,hook,podrun,ownership,convert,reload,incident}/**", "!$test"]
           deny: *internal
           allow:
             - *kube
@@ -49,9 +49,10 @@ linters:
             - &ownership github.com/podsteward/podsteward/internal/ownership
             - &convert github.com/podsteward/podsteward/internal/convert
             - &reload github.com/podsteward/podsteward/internal/reload
+            - &incident github.com/podsteward/podsteward/internal/incident
         pure:
           list-mode: lax
-          files: ["**/internal/{kube,preset,diagnose,check,hook,podrun,ownership,convert,reload}/**", "!$test"]
+          files: ["**/internal/{kube,preset,diagnose,check,hook,podrun,ownership,convert,reload,incident}/**", "!$test"]
           deny:
             - {pkg: context, desc: layers 0 and 1 take no context}
             - {pkg: net/http, desc: layers 0 and 1 take no client}
@@ -63,37 +64,43 @@ linters:
           list-mode: lax
           files: ["**/internal/cluster/**", "!$test"]
           deny: *internal
-          allow: [*kube, *preset, *diagnose, *check, *hook, *podrun, *ownership, *convert, *reload, &cluster github.com/podsteward/podsteward/internal/cluster/]
+          allow: [*kube, *preset, *diagnose, *check, *hook, *podrun, *ownership, *convert, *reload, *incident, &cluster github.com/podsteward/podsteward/internal/cluster/]
         layer-3:
           list-mode: lax
           files: ["**/internal/{state,publish}/**", "!$test"]
           deny: *internal
-          allow: [*kube, *preset, *diagnose, *check, *hook, *podrun, *ownership, *convert, *reload, *cluster]
+          allow: [*kube, *preset, *diagnose, *check, *hook, *podrun, *ownership, *convert, *reload, *incident, *cluster]
         # Queries run with a user's credentials and no operator. Their folders do not import each other.
         layer-4-queries:
           list-mode: lax
           files: ["**/internal/query/*/**", "!$test"]
           deny: *internal
-          allow: [*kube, *preset, *diagnose, *check, *hook, *podrun, *ownership, *convert, *reload, *cluster]
+          allow: [*kube, *preset, *diagnose, *check, *hook, *podrun, *ownership, *convert, *reload, *incident, *cluster]
         layer-4-status:
           list-mode: lax
           files: ["**/internal/query/*.go", "!$test"]
           deny: *internal
-          allow: [*kube, *preset, *diagnose, *check, *hook, *podrun, *ownership, *convert, *reload, *cluster, github.com/podsteward/podsteward/internal/query/]
+          allow: [*kube, *preset, *diagnose, *check, *hook, *podrun, *ownership, *convert, *reload, *incident, *cluster, github.com/podsteward/podsteward/internal/query/]
         layer-4-controllers:
           list-mode: lax
           files: ["**/internal/controller/**", "!$test"]
           deny: *internal
           allow:
-            [*kube, *preset, *diagnose, *check, *hook, *podrun, *ownership, *convert, *reload, *cluster,
+            [*kube, *preset, *diagnose, *check, *hook, *podrun, *ownership, *convert, *reload, *incident, *cluster,
             &state github.com/podsteward/podsteward/internal/state, &publish github.com/podsteward/podsteward/internal/publish]
         layer-4-webhooks:
           list-mode: lax
           files: ["**/internal/webhook/**", "!$test"]
           deny: *internal
           allow:
-            [*kube, *preset, *diagnose, *check, *hook, *podrun, *ownership, *convert, *reload, *cluster, *state, *publish,
+            [*kube, *preset, *diagnose, *check, *hook, *podrun, *ownership, *convert, *reload, *incident, *cluster, *state, *publish,
             github.com/podsteward/podsteward/internal/webhook$]
+        small-binary:
+          list-mode: lax
+          files: ["**/internal/**", "**/cmd/**", "!$test"]
+          deny:
+            - {pkg: html/template, desc: &templates "templates call methods by name, so the linker keeps them all: the operator would take 10 MiB more"}
+            - {pkg: text/template, desc: *templates}
         one-writer:
           list-mode: lax
           files: ["**/internal/**", "!**/internal/publish/**", "!$test"]

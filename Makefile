@@ -13,9 +13,10 @@ TOOLS := $(shell test/cluster/tools dir)/bin
 
 # One set of flags for building, testing and linting, so that they share Go's build cache.
 export CGO_ENABLED := 0
-export GOFLAGS += -trimpath
+# gRPC's trace page uses html/template, whose reflection would make the linker keep every unused method.
+export GOFLAGS += -trimpath -tags=grpcnotrace
 
-.PHONY: help build image dist demo demo-ui demo-down test test-unit test-compat test-proxy test-gitops test-controllers bin/controllers.test test-e2e test-deployers test-upgrade bench bench-files bench-wait chaos lint generate check-generated
+.PHONY: help build image dist demo demo-ui demo-down test test-unit test-page test-compat test-proxy test-gitops test-controllers bin/controllers.test test-e2e test-deployers test-upgrade bench bench-files bench-wait chaos lint generate check-generated
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-17s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -26,7 +27,7 @@ build: ## Build bin/podsteward
 image: ## Build the image into bin/image.tar (IMAGE=name:tag, ARCH=arm64)
 	GOOS=linux GOARCH=$(ARCH) go build -ldflags '-s -w $(LDFLAGS)' -o bin/linux-$(ARCH)/ ./cmd/...
 	go -C tools run ./image -binary ../bin/linux-$(ARCH)/podsteward -path /podsteward -entrypoint /podsteward \
-		-beside ../bin/linux-$(ARCH)/podsteward-runner -user 65532:65532 -arch $(ARCH) -tag $(IMAGE) -output ../$(IMAGE_FILE)
+		-roots -beside ../bin/linux-$(ARCH)/podsteward-runner -user 65532:65532 -arch $(ARCH) -tag $(IMAGE) -output ../$(IMAGE_FILE)
 
 dist: ## Build the binaries, the image for all architectures, the chart and install.yaml into dist/ (IMAGE=, PLATFORMS=)
 	@VERSION='$(VERSION)' IMAGE='$(IMAGE)' PLATFORMS='$(PLATFORMS)' LDFLAGS='$(LDFLAGS)' tools/dist
@@ -40,10 +41,13 @@ demo-ui: ## Serve the page for the demo at http://127.0.0.1:8411
 demo-down: ## Remove what the demo made (give the same CONTEXT)
 	@test/demo down
 
-test: test-unit test-compat test-proxy test-gitops test-controllers test-e2e ## Run all tests
+test: test-unit test-page test-compat test-proxy test-gitops test-controllers test-e2e ## Run all tests
 
 test-unit: ## Run the tests that need no cluster
 	nice go test -vet=off ./api/... ./checkclient/... ./cmd/... ./internal/... ./test/chaos/observer
+
+test-page: build ## Test the page of podsteward ui in Chromium (RUN=regexp)
+	go test -vet=off -count=1 -run '$(RUN)' ./test/page
 
 test-compat: build ## Check that all that the last release offers is still there (RUN=regexp; FREEZE=1 records a new release)
 	test/cluster/tools client
@@ -100,6 +104,7 @@ lint: ## Run golangci-lint, go vet, and the linters for scripts, the chart and t
 	$(TOOLS)/shellcheck -x .ci/run tools/dist test/demo test/released test/chaos/sabotage test/cluster/{cluster,node,suite,tools,*.sh}
 	$(TOOLS)/helm lint --quiet --strict charts/podsteward
 	$(TOOLS)/promtool check rules charts/podsteward/files/alerts.yaml
+	$(TOOLS)/promtool test rules test/alerts/*.yaml
 	$(TOOLS)/actionlint
 
 generate: ## Generate the CRDs, the deep-copy code and docs/api.md from api/

@@ -38,8 +38,12 @@ func addCompletions(cmd *cobra.Command, path string) {
 	} else if cmd.Flags().Lookup("filename") == nil && !cmd.HasSubCommands() {
 		cmd.ValidArgsFunction = cobra.NoFileCompletions
 	}
+	formats := []string{"json", "yaml"}
+	if path == "why" {
+		formats = append(formats, htmlFormat)
+	}
 	// The only error is for a flag that the command does not have.
-	_ = cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions([]string{"json", "yaml"}, cobra.ShellCompDirectiveNoFileComp))
+	_ = cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp))
 	_ = cmd.RegisterFlagCompletionFunc("namespace", names(corev1.SchemeGroupVersion.WithKind("Namespace"), ""))
 	_ = cmd.RegisterFlagCompletionFunc("context", func(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
 		config, _ := connectionOf(cmd).config.ToRawKubeConfigLoader().RawConfig()

@@ -16,5 +16,9 @@ func ownersCommand() *cobra.Command {
 func (o opened) gather(cmd *cobra.Command, namespace string) (*owners.Graph, error) {
 	meter := newMeter(cmd.ErrOrStderr())
 	defer meter.clear()
-	return owners.Gather(cmd.Context(), owners.Source{Reader: o.Reader, Discovery: o.discovery, Saved: o.saved, Namespace: namespace, Progress: meter.show})
+	return owners.Gather(cmd.Context(), o.ownersSource(namespace, meter.show))
+}
+
+func (o opened) ownersSource(namespace string, progress func(string)) owners.Source {
+	return owners.Source{Reader: o.Reader, Discovery: o.discovery, Saved: o.saved, Namespace: namespace, Progress: progress}
 }

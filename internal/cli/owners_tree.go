@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -31,28 +32,14 @@ func ownersTreeCommand() *cobra.Command {
 			return nil
 		},
 		RunE: from.run(func(cmd *cobra.Command, args []string, opened opened) error {
-			kind, name, err := opened.target(args)
+			meter := newMeter(cmd.ErrOrStderr())
+			tree, predict, err := opened.tree(cmd.Context(), args, meter.show)
+			meter.clear()
 			if err != nil {
 				return err
 			}
-			// What has no namespace may have dependents in all.
-			namespace := opened.namespace
-			if opened.client != nil {
-				if namespaced, err := apiutil.IsGVKNamespaced(kind, opened.client.RESTMapper()); err == nil && !namespaced {
-					namespace = ""
-				}
-			}
-			l, err := opened.gather(cmd, namespace)
-			if err != nil {
-				return err
-			}
-			subject, err := l.Find(kind, namespace, name)
-			if err != nil {
-				return err
-			}
-			tree := l.Tree(cmd.Context(), subject)
 			if ifDeleted {
-				tree.IfDeleted = l.Predict(subject)
+				tree.IfDeleted = predict()
 			}
 			warn(cmd.ErrOrStderr(), tree.Warnings)
 			return printResult(cmd.OutOrStdout(), format, tree, func(out io.Writer) { printTree(out, tree) })
@@ -62,6 +49,31 @@ func ownersTreeCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&ifDeleted, "if-deleted", false, "Also say what deleting it would do, under each propagation policy")
 	cmd.Flags().VarP(&format, "output", "o", "Print json or yaml")
 	return cmd
+}
+
+// tree also returns what says how a deletion would go. Progress may be nil.
+func (o opened) tree(ctx context.Context, args []string, progress func(string)) (owners.Tree, func() []owners.Prediction, error) {
+	kind, name, err := o.anyTarget(args)
+	if err != nil {
+		return owners.Tree{}, nil, err
+	}
+	if o.client != nil {
+		// What has no namespace may have dependents in all.
+		if namespaced, err := apiutil.IsGVKNamespaced(kind, o.client.RESTMapper()); err == nil && !namespaced {
+			o.namespace = ""
+		} else if o.namespace == "" {
+			return owners.Tree{}, nil, errors.New("a " + kind.Kind + " has a namespace, so name one")
+		}
+	}
+	graph, err := owners.Gather(ctx, o.ownersSource(o.namespace, progress))
+	if err != nil {
+		return owners.Tree{}, nil, err
+	}
+	subject, err := graph.Find(kind, o.namespace, name)
+	if err != nil {
+		return owners.Tree{}, nil, err
+	}
+	return graph.Tree(ctx, subject), func() []owners.Prediction { return graph.Predict(subject) }, nil
 }
 
 func printTree(out io.Writer, tree owners.Tree) {

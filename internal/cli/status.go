@@ -52,7 +52,7 @@ each with the command to run next. The exit status is 0 if nothing is wrong, 1 i
 				printRootsInBrief(out, o.Roots)
 				printProblems(out, problems, scope, cluster.namespace == "")
 			})
-			return cmp.Or(err, findingsIf(query.Wrong(problems, "") > 0))
+			return cmp.Or(err, findingsIf(query.Wrong(problems) > 0))
 		}),
 	}
 	from.connection.addFlags(cmd.Flags())
@@ -73,7 +73,7 @@ func addStuckFor(cmd *cobra.Command, stuckFor *time.Duration) {
 
 func printProblems(out io.Writer, problems []query.Problem, scope string, allNamespaces bool) {
 	title := "Nothing is wrong"
-	if wrong := query.Wrong(problems, ""); wrong > 0 {
+	if wrong := query.Wrong(problems); wrong > 0 {
 		title = text.Count(wrong, "problem")
 	} else if len(problems) > 0 {
 		title += " yet"

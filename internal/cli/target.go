@@ -22,6 +22,15 @@ var (
 
 // target reads nothing, POD, TYPE/NAME or TYPE NAME.
 func (o opened) target(args []string) (kind schema.GroupVersionKind, name string, err error) {
+	kind, name, err = o.anyTarget(args)
+	if err == nil && name != "" && o.namespace == "" && o.client != nil {
+		err = errors.New("a name needs its namespace: use -n instead of -A")
+	}
+	return kind, name, err
+}
+
+// anyTarget is target for an object that may have no namespace.
+func (o opened) anyTarget(args []string) (kind schema.GroupVersionKind, name string, err error) {
 	if len(args) == 0 {
 		return kind, "", nil
 	}
@@ -29,8 +38,6 @@ func (o opened) target(args []string) (kind schema.GroupVersionKind, name string
 	switch {
 	case len(parts) > 2 || slices.Contains(parts, ""):
 		return kind, "", fmt.Errorf("expected one POD or TYPE/NAME, not %q", strings.Join(args, " "))
-	case o.namespace == "" && o.client != nil:
-		return kind, "", errors.New("a name needs its namespace: use -n instead of -A")
 	case len(parts) == 1:
 		return podKind, parts[0], nil
 	}

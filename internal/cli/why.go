@@ -26,13 +26,13 @@ var errNegativeStuckFor = errors.New("--stuck-for cannot be negative")
 
 func whyCommand() *cobra.Command {
 	from := newSource()
-	var format outputFormat
+	var format whyFormat
 	var selector string
 	var strict bool
 	var restarted restartFlags
 	var stuckFor time.Duration
 	cmd := &cobra.Command{
-		Use:   "why [POD | TYPE/NAME] [-n NAMESPACE | -A] [-l SELECTOR] [--if-restarted [--node NAME]] [-f FILE] [-o json]",
+		Use:   "why [POD | TYPE/NAME] [-n NAMESPACE | -A] [-l SELECTOR] [--if-restarted [--node NAME]] [-f FILE] [-o json | -o html]",
 		Short: "Say why pods are stuck, and what to do",
 		Long: `Name the roots, which are the things to fix, and then the cause of each stuck pod. It reads the cluster with your
 own credentials and needs no operator, or it reads a dump. A pod or workload that you name is explained at once,
@@ -52,6 +52,9 @@ is only Possible or something could not be checked.`,
 
   # Before a drain
   podsteward why --if-restarted --node worker-3
+
+  # For a ticket
+  podsteward why -n shop -o html >shop.html
 
   # From a dump
   podsteward dump -n shop -o shop.tar.gz
@@ -79,7 +82,7 @@ is only Possible or something could not be checked.`,
 				if err != nil {
 					return err
 				}
-				return printForecast(cmd.OutOrStdout(), cmd.ErrOrStderr(), format, strict, answer)
+				return printForecast(cmd.OutOrStdout(), cmd.ErrOrStderr(), format, strict, q, answer)
 			}
 			if cmd.Flags().Changed("stuck-for") {
 				q.StuckFor = &stuckFor
@@ -101,7 +104,7 @@ is only Possible or something could not be checked.`,
 	restarted.add(cmd)
 	flags.StringVarP(&selector, "selector", "l", "", "Look only at pods with these labels, as in app=web")
 	flags.DurationVar(&stuckFor, "stuck-for", diagnose.DefaultStuckFor, "How long a trouble must have lasted; 0 shows faults at once")
-	flags.VarP(&format, "output", "o", "Print json or yaml, with every root and one item for each pod")
+	flags.VarP(&format, "output", "o", "Print json or yaml, with every root and one item for each pod; or html, as one file for a ticket")
 	flags.BoolVar(&strict, "strict", false, "Also exit with 1 for a root that is Certain or Likely while no pod is stuck")
 	return cmd
 }

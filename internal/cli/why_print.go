@@ -15,11 +15,14 @@ import (
 	"github.com/podsteward/podsteward/internal/query/why"
 )
 
-func printAnswer(stdout, stderr io.Writer, format outputFormat, q why.Question, answer why.Answer) error {
+func printAnswer(stdout, stderr io.Writer, format whyFormat, q why.Question, answer why.Answer) error {
 	var err error
-	if format != "" {
-		err = printAs(stdout, format, answer)
-	} else {
+	switch format.outputFormat {
+	case htmlFormat:
+		err = reportOf(q, answer).Write(stdout)
+	case "json", "yaml":
+		err = printAs(stdout, format.outputFormat, answer)
+	default:
 		printRoots(stdout, answer.Roots)
 		for i, group := range triage.Groups(answer.Items) {
 			if i > 0 {

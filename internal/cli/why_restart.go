@@ -47,11 +47,15 @@ func (f *restartFlags) question(cmd *cobra.Command, o opened, about why.Question
 	return q
 }
 
-func printForecast(stdout, stderr io.Writer, format outputFormat, strict bool, answer restart.Answer) error {
-	err := printResult(stdout, format, answer, func(out io.Writer) {
-		printRoots(out, answer.Roots)
-		_, _ = fmt.Fprintln(out, forecastInBrief(answer))
-	})
+func printForecast(stdout, stderr io.Writer, format whyFormat, strict bool, q why.Question, answer restart.Answer) (err error) {
+	if format.outputFormat == htmlFormat {
+		err = forecastReportOf(q, answer).Write(stdout)
+	} else {
+		err = printResult(stdout, format.outputFormat, answer, func(out io.Writer) {
+			printRoots(out, answer.Roots)
+			_, _ = fmt.Fprintln(out, forecastInBrief(answer))
+		})
+	}
 	warn(stderr, answer.Warnings)
 	inDoubt := len(answer.Items)+len(answer.Warnings) > 0
 	return cmp.Or(err, findingsIf(len(answer.Items) > answer.Count(root.Unsure) || (strict && inDoubt)))

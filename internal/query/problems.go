@@ -8,6 +8,7 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
 	"github.com/podsteward/podsteward/internal/diagnose/root"
@@ -28,7 +29,7 @@ const (
 // Problem is one item of podsteward status. Its JSON is a public format.
 type Problem struct {
 	Severity Severity `json:"severity"`
-	// Type is Stuck, Check, Rollout, Preset or Reload; or Root, for one that leaves no pod stuck.
+	// Type is Stuck, Check, Rollout, Preset, Reload or Operator; or Root, for one that leaves no pod stuck.
 	Type      string `json:"type"`
 	Namespace string `json:"namespace,omitempty"`
 	// Subject is Kind/name.
@@ -42,6 +43,8 @@ type Problem struct {
 
 // Problems returns all that is wrong, the worst first.
 func (o *Overview) Problems() []Problem {
+	// What is wrong with the operator bears on all the rest, so it stays at the head of its severity.
+	own := o.Operator.problems(o.Now, len(o.Presets)+len(o.Checks)+len(o.Rollouts)+len(o.Reloads) > 0)
 	problems := []Problem{}
 	add := func(p Problem, command string) {
 		p.Next = "podsteward " + command + " -n " + cmp.Or(p.Namespace, o.Namespace)
@@ -132,6 +135,8 @@ func (o *Overview) Problems() []Problem {
 		problems = append(problems, problemsOf(r)...)
 	}
 	slices.SortStableFunc(problems, func(a, b Problem) int { return cmp.Or(cmp.Compare(a.Severity, b.Severity), b.Pods-a.Pods) })
+	problems = slices.Insert(problems, 0, own...)
+	slices.SortStableFunc(problems, func(a, b Problem) int { return cmp.Compare(a.Severity, b.Severity) })
 	return problems
 }
 
@@ -160,14 +165,25 @@ func problemsOf(r *v1.Reload) (problems []Problem) {
 	return problems
 }
 
-// Wrong counts the problems that need somebody: those of one type, or all for "".
-func Wrong(problems []Problem, ofType string) (n int) {
+// Wrong counts the problems that need somebody.
+func Wrong(problems []Problem) (n int) {
 	for _, p := range problems {
-		if (ofType == "" || p.Type == ofType) && p.Severity != Notice {
+		if p.Severity != Notice {
 			n++
 		}
 	}
 	return n
+}
+
+// Troubled counts the objects that have such a problem of a type. One may have several.
+func Troubled(problems []Problem, ofType string) int {
+	subjects := sets.New[[2]string]()
+	for _, p := range problems {
+		if p.Type == ofType && p.Severity != Notice {
+			subjects.Insert([2]string{p.Namespace, p.Subject})
+		}
+	}
+	return subjects.Len()
 }
 
 // Scope says what was looked at.

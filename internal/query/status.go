@@ -12,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
@@ -44,6 +45,9 @@ type Overview struct {
 	Reloads  []*v1.Reload
 	// Actions are what podsteward has lately removed, rolled out or warned of, the newest first.
 	Actions  []Action
+	Operator Operator
+	// Partial means that the pods have not been read, so there are no roots, stuck pods or presets yet.
+	Partial  bool
 	Warnings []string
 
 	// stuckFor has the threshold of each trouble that is stuck only by a PodWatch's own.
@@ -60,7 +64,14 @@ const maxActions = 20
 
 // Status goes on without a job that is not installed or may not be read, and says so.
 func Status(ctx context.Context, q why.Question) (*Overview, error) {
-	o, in := &Overview{Now: q.Clock.Now(), Namespace: q.Namespace}, client.InNamespace(q.Namespace)
+	return read(ctx, q, false)
+}
+
+// Glance is Status without all that takes reading the pods.
+func Glance(ctx context.Context, q why.Question) (*Overview, error) { return read(ctx, q, true) }
+
+func read(ctx context.Context, q why.Question, partial bool) (*Overview, error) {
+	o, in := &Overview{Now: ptr.Deref(q.SavedAt, q.Clock.Now()), Namespace: q.Namespace, Partial: partial}, client.InNamespace(q.Namespace)
 	q.ByPodWatches = true
 	var answer why.Answer
 	var covered presets.Report
@@ -73,6 +84,12 @@ func Status(ctx context.Context, q why.Question) (*Overview, error) {
 		{"presets", func(ctx context.Context) (err error) {
 			covered, err = presets.List(ctx, q.Reader, q.Namespace)
 			return err
+		}},
+		{"", func(ctx context.Context) error {
+			if !q.Saved() {
+				o.Operator = readOperator(ctx, q.Reader, q.Namespace)
+			}
+			return nil
 		}},
 		{"checks", func(ctx context.Context) error {
 			return list.Each(ctx, q.Reader, &v1.SyntheticCheckList{}, func(c *v1.SyntheticCheck) error {
@@ -94,6 +111,10 @@ func Status(ctx context.Context, q why.Question) (*Overview, error) {
 		{"Events", func(ctx context.Context) error {
 			return list.Each(ctx, q.Reader, &corev1.EventList{}, o.addAction, in, client.MatchingFields{"reportingComponent": v1.EventSource})
 		}},
+	}
+	if partial {
+		// All but the first two are quick. To find our Events, the API server reads everyone's.
+		parts = parts[2 : len(parts)-1]
 	}
 	missing := make([]string, len(parts))
 	group, ctx := errgroup.WithContext(ctx)
@@ -129,6 +150,10 @@ func Status(ctx context.Context, q why.Question) (*Overview, error) {
 }
 
 func (o *Overview) addAction(e *corev1.Event) error {
+	// A dump knows no field selectors.
+	if e.ReportingController != v1.EventSource {
+		return nil
+	}
 	if e.Action == "Repair" || slices.Contains([]string{v1.ReasonPodsRemoved, v1.ReasonBadOwnerReference, v1.ReasonRolloutReverted}, e.Reason) {
 		o.Actions = append(o.Actions, Action{e.Namespace, event.FromCore(e)})
 	}

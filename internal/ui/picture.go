@@ -3,7 +3,6 @@ package ui
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/podsteward/podsteward/internal/kube/text"
@@ -22,8 +21,8 @@ type picture struct {
 type box struct {
 	X, Y                       int
 	Title, Detail, Full, Class string
-	// Object is empty for a box that leads nowhere.
-	Object string
+	// Link is empty for a box that leads nowhere.
+	Link   string
 	Unwell bool
 }
 
@@ -35,8 +34,6 @@ const (
 	maxBranches         = 12
 )
 
-var unwell = regexp.MustCompile(`Fail|Err|BackOff|Invalid|not ready|^0/[1-9]`)
-
 func draw(root *owners.Node) *picture {
 	p := &picture{}
 	depth := levels(root)
@@ -47,6 +44,11 @@ func draw(root *owners.Node) *picture {
 		p.link(p.place(owner, depth-1, -1, rows, func(n *owners.Node) []*owners.Node { return n.Owners }), subject, owner)
 	}
 	return p
+}
+
+// troubled is also true of one that leads to trouble.
+func troubled(n *owners.Node) bool {
+	return n.Unwell || n.Problem != "" || slices.ContainsFunc(n.Dependents, troubled)
 }
 
 func levels(n *owners.Node) (depth int) {
@@ -63,17 +65,17 @@ func (p *picture) place(n *owners.Node, column, direction int, rows *int, branch
 		detail += " · " + n.State
 	}
 	b := p.box(column, *rows, text.Abridge(n.Name.Name, 30), text.Bound(detail, 38))
-	b.Full, b.Object = n.Full()+" "+n.State, n.String()
-	b.Unwell = unwell.MatchString(n.State)
-	// Those with a problem are never the ones that are left out.
-	next := worstFirst(branches(n), func(n *owners.Node) bool { return n.Problem != "" })
+	b.Full, b.Link, b.Unwell = n.Full()+" "+n.State, graphOf(n.APIVersion, n.Kind, n.Namespace, n.Name.Name), n.Unwell
+	next := worstFirst(branches(n), troubled)
 	for _, branch := range next[:min(len(next), maxBranches)] {
 		ends := []*box{b, p.place(branch, column+direction, direction, rows, branches)}
 		slices.SortFunc(ends, func(a, b *box) int { return cmp.Compare(a.X, b.X) })
 		p.link(ends[0], ends[1], branch)
 	}
 	if len(next) > maxBranches {
-		more := p.box(column+direction, *rows, fmt.Sprintf("and %d more", len(next)-maxBranches), "")
+		unwell := slices.DeleteFunc(slices.Clone(next[maxBranches:]), func(n *owners.Node) bool { return !troubled(n) })
+		more := p.box(column+direction, *rows, fmt.Sprintf("and %d more", len(next)-maxBranches), fmt.Sprint(len(unwell), " of them in trouble"))
+		more.Unwell = len(unwell) > 0
 		p.link(b, more, &owners.Node{})
 	}
 	if len(next) == 0 || len(next) > maxBranches {

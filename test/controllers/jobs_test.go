@@ -96,10 +96,14 @@ func TestEachJobWorksWithOnlyItsOwnRoleAndWebhooks(t *testing.T) {
 }
 
 func TestTheChartRefusesValuesThatItDoesNotKnow(t *testing.T) {
-	for _, value := range []string{"repair.dryrun=true", "repair.enabled=no", "repair.failingAfter=5", "ownerGuard.resources={secrets}", "flowControl.shares=101", "hooks=null"} {
+	for _, value := range []string{"repair.dryrun=true", "repair.enabled=no", "repair.failingAfter=5", "ownerGuard.resources={secrets}", "flowControl.shares=101", "hooks=null",
+		"notify.webhook.url=hooks.example.com", "notify.labels={severity}"} {
 		_, err := cluster.Try("helm", "template", kube.Chart, "--set", value)
 		require.ErrorContains(t, err, "schema", value)
 	}
 	rendered := cluster.Run(t, "helm", "template", kube.Chart, "--set=monitoring.serviceMonitor=true,monitoring.alerts=true,monitoring.dashboard=true")
-	require.Contains(t, rendered, "podsteward why -n {{ $labels.pod_namespace }}")
+	require.Regexp(t, `(?s)alert: PodstewardIncident.*alert: PodsStuck.*\{\{ \$labels.cause \}\}`, rendered)
+	rendered = cluster.Run(t, "helm", "template", kube.Chart, "--set=monitoring.alerts=true,monitoring.symptomAlerts=false,notify.alertmanager.url=http://alerts")
+	require.Contains(t, rendered, "alert: PodstewardHasNoLeader")
+	require.NotRegexp(t, "alert: (PodstewardIncident|PodsStuck)", rendered)
 }

@@ -3,6 +3,7 @@ package e2e
 
 import (
 	"context"
+	"errors"
 	"os"
 	"testing"
 
@@ -14,23 +15,52 @@ import (
 	"github.com/podsteward/podsteward/test/kube"
 )
 
-var cluster *kube.Cluster
+// The receivers of notices run beside the tests, on the node's address.
+const (
+	nodeIP       = "10.88.0.1"
+	alertmanager = nodeIP + ":9093"
+)
 
-func TestMain(m *testing.M) { os.Exit(kube.RunOnLocalCluster(m, "e2e", setUp)) }
+var (
+	cluster          *kube.Cluster
+	inbox            *kube.Inbox
+	stopAlertmanager = func() {}
+)
+
+func TestMain(m *testing.M) {
+	status := kube.RunOnLocalCluster(m, "e2e", setUp)
+	stopAlertmanager()
+	os.Exit(status)
+}
 
 func setUp(local *kube.Cluster) error {
 	cluster = local
 	if _, err := cluster.Try("kubectl", "apply", "--filename=testdata/namespace.yaml"); err != nil {
 		return err
 	}
-	_, err := cluster.Try("helm", installArgs()...)
-	return err
+	var err error
+	if inbox, err = kube.NewInbox(context.Background(), nodeIP); err != nil {
+		return err
+	}
+	if kube.HasAlertmanager() {
+		if stopAlertmanager, err = inbox.StartAlertmanager(alertmanager, "a"); err != nil {
+			return err
+		}
+	}
+	_, _ = cluster.Try("kubectl", "delete", "secret/chat", "--namespace=podsteward")
+	_, secretErr := cluster.Try("kubectl", "create", "secret", "generic", "chat", "--namespace=podsteward", "--from-literal=url="+inbox.URL+"/notices")
+	_, err = cluster.Try("helm", installArgs()...)
+	return errors.Join(secretErr, err)
 }
 
 func installArgs(values ...string) []string {
 	args := []string{
 		"upgrade", "--install", "podsteward", kube.Chart, "--namespace=podsteward", "--reset-values", "--wait",
 		"--set=repair.settleFor=1s,reload.secretNamespaces={reload},reload.reloaderAnnotations=true",
+		"--set=notify.webhook.secret=chat,notify.resolveAfter=20s",
+	}
+	if kube.HasAlertmanager() {
+		args = append(args, "--set=notify.alertmanager.url=http://"+alertmanager)
 	}
 	for _, value := range values {
 		args = append(args, "--set", value)

@@ -2,11 +2,11 @@ package e2e
 
 import (
 	"bufio"
-	"os"
 	"os/exec"
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
@@ -30,9 +30,7 @@ func TestStatusAndThePageShowEveryJob(t *testing.T) {
 	require.ErrorContains(t, err, "exit status 1")
 	require.Regexp(t, `(?s)^Root: Pod/crash .*\nRoot: Deployment/web .*\n4 problems.*why pod/crash.*checks run c.*hooks status deploy/web.*Degraded PodPreset/late: PodsBehind \(2 pods\)`, shown)
 
-	if _, err := exec.LookPath("chromium"); err != nil && os.Getenv("CI") == "" {
-		t.Skip("the page is tested in chromium, which is not installed")
-	}
+	// test/page has the browser. Here the page reads a real cluster.
 	server := exec.CommandContext(t.Context(), kube.Podsteward, "ui", "--namespace", r.Name, "--stuck-for=0", "--port=0") //nolint:gosec // The name is the test's.
 	stdout, err := server.StdoutPipe()
 	require.NoError(t, err)
@@ -40,15 +38,19 @@ func TestStatusAndThePageShowEveryJob(t *testing.T) {
 	t.Cleanup(func() { _ = server.Wait() })
 	line, err := bufio.NewReader(stdout).ReadString('\n')
 	require.NoError(t, err)
-	browse := func(path string) string {
-		// The browser's own clock runs on to after the first refresh.
-		return r.Run(t, "chromium", "--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking", "--user-data-dir="+t.TempDir(),
-			"--virtual-time-budget=4000", "--dump-dom", strings.Fields(line)[1]+path)
+	get := func(c require.TestingT, path string) string {
+		_, page := kube.HTTPGet(t.Context(), c, strings.Fields(line)[1]+path)
+		return page
 	}
-	page := browse("/")
-	for _, want := range []string{`data-refreshed="true"`, "4 problems", "<pre>&lt;img src=x", "its log ends: &lt;img", "pre hook pre", "2 missed"} {
-		require.Contains(t, page, want)
-	}
-	require.NotContains(t, page, "<img")
-	require.Regexp(t, `(?s)Deployment · 2/2 ready.*HookRun · Failed`, browse("/owners?object=deploy/web"))
+	kube.Eventually(t, func(c *assert.CollectT) {
+		page := get(c, "/")
+		for _, want := range []string{"4 problems", "ApplicationCrash on Pod/crash", "<pre>&lt;img src=x", "its log ends: &lt;img", "pre hook pre", "2 missed"} {
+			require.Contains(c, page, want)
+		}
+		require.NotContains(c, page, "<img")
+	})
+	require.Regexp(t, `(?s)Deployment · 2/2 ready.*HookRun · Failed`, get(t, "/owners?object=deploy/web"))
+	require.Contains(t, get(t, "/owners?object=Deployment.apps/web"), "object=HookRun.podsteward.io")
+	node := cluster.Run(t, "kubectl", "get", "nodes", "--output=jsonpath={.items[0].metadata.name}")
+	require.Contains(t, get(t, "/owners?namespace=&object=node/"+node), "object=Lease.coordination.k8s.io")
 }

@@ -2,7 +2,6 @@ package owners
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -38,8 +37,5 @@ func ReadStatus(ctx context.Context, from client.Reader, kind schema.GroupVersio
 	if err := from.Get(ctx, key, object); err != nil {
 		return s, err
 	}
-	encoded, err := json.Marshal(object.Object)
-	// A kind may use one of the names for something else. The other fields are still read.
-	_ = json.Unmarshal(encoded, &s)
-	return s, err
+	return workload.StatusOf(object), nil
 }

@@ -2,6 +2,7 @@ package workload
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -26,6 +27,14 @@ type Status struct {
 	}
 }
 
+// StatusOf reads an object of any kind.
+func StatusOf(object *unstructured.Unstructured) (s Status) {
+	encoded, _ := json.Marshal(object.Object) // It came from JSON.
+	// A kind may use one of the names for something else. The other fields are still read.
+	_ = json.Unmarshal(encoded, &s)
+	return s
+}
+
 func (s Status) condition(kind string) string {
 	for _, c := range s.Status.Conditions {
 		if c.Type == kind {
@@ -48,6 +57,17 @@ func (s Status) Ending() string {
 		return "Failed"
 	}
 	return ""
+}
+
+// Unwell reports whether the object has failed, or lacks something that it should have by now or soon.
+func (s Status) Unwell() bool {
+	if ending := s.Ending(); ending != "" {
+		return ending == "Failed" || ending == "Error"
+	}
+	if want := cmp.Or(s.Status.DesiredNumberScheduled, s.Spec.Replicas); want != nil {
+		return max(s.Status.ReadyReplicas, s.Status.NumberReady) < *want
+	}
+	return s.condition("Ready") == "False" || s.Status.Phase == string(corev1.PodPending)
 }
 
 // String is a few words, or none.

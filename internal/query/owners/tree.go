@@ -23,6 +23,8 @@ type Tree struct {
 type Node struct {
 	Name
 	State string `json:"state,omitempty"`
+	// Unwell means that the state is a bad one.
+	Unwell bool `json:"-"`
 	// Problem is that of the reference which links it to the node before.
 	Problem string `json:"problem,omitempty"`
 	// Repeated means that it is elsewhere in the tree too, and goes on there.

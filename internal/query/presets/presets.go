@@ -56,8 +56,12 @@ type Preset struct {
 type Rollout struct {
 	Phase v1.PresetRolloutPhase `json:"phase"`
 	Stage int32                 `json:"stage,omitempty"`
+	// Stages are the shares of the workloads, in percent.
+	Stages []int32 `json:"stages,omitempty"`
 	// Message is that of the condition RolledOut.
 	Message string `json:"message"`
+	// Root is what it was halted for.
+	Root *v1.Root `json:"root,omitempty"`
 }
 
 // HasHalted reports whether the preset's rollout stopped because it broke pods.
@@ -142,18 +146,21 @@ func (s *lister) add(object v1.Preset) {
 		item.BreaksPods = text.Message(breaks.Message)
 		s.warn(preset.IDOf(object).Describe() + " breaks pods. " + item.BreaksPods)
 	}
-	item.Rollout = rolloutOf(object.PresetStatus())
+	item.Rollout = rolloutOf(spec, object.PresetStatus())
 	if item.HasHalted() {
 		s.warn("the rollout of " + preset.IDOf(object).Describe() + " has halted")
 	}
 	s.Items, s.byKey[client.ObjectKeyFromObject(object)] = append(s.Items, item), item
 }
 
-func rolloutOf(status *v1.PresetStatus) *Rollout {
+func rolloutOf(spec *v1.PodPresetSpec, status *v1.PresetStatus) *Rollout {
 	if status.Rollout == nil || status.Rollout.Phase == v1.PresetComplete {
 		return nil
 	}
-	rollout := &Rollout{Phase: status.Rollout.Phase, Stage: status.Rollout.Stage}
+	rollout := &Rollout{Phase: status.Rollout.Phase, Stage: status.Rollout.Stage, Root: status.Rollout.Root}
+	if spec.Rollout != nil {
+		rollout.Stages = spec.Rollout.Stages
+	}
 	if rolledOut := meta.FindStatusCondition(status.Conditions, v1.ConditionRolledOut); rolledOut != nil {
 		rollout.Message = text.Message(rolledOut.Message)
 	}

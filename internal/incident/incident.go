@@ -129,7 +129,7 @@ func (i *Incident) Whom() string {
 		}
 	}
 	switch {
-	case i.Pods() == 0:
+	case i.Pods() == 0, len(names) == 1 && strings.HasPrefix(names[0], "Pod/"):
 		return text.Some(names, 5)
 	case len(names) == 1:
 		return text.Count(i.Pods(), "pod") + " of " + names[0]

@@ -2,6 +2,7 @@ package incident
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -61,11 +62,11 @@ func TestWhatEachJobTells(t *testing.T) {
 		},
 		"a restart waits for another's halt": {reload(`conditions: [{type: UpToDate, reason: ReloadHalted}]`), ""},
 	} {
-		got := ""
+		var got []string
 		for _, s := range test.seen {
-			got += fmt.Sprint(s.Severity, " ", s.Summary(), ": ", s.Message, " | ", s.Command)
+			got = append(got, fmt.Sprint(s.Severity, " ", s.Summary(), ": ", s.Message, " | ", s.Command))
 		}
-		require.Equal(t, test.want, got, name)
+		require.Equal(t, test.want, strings.Join(got, "\n"), name)
 	}
 	require.True(t, check(`spec: {silence: {until: "2030-01-01T13:00:00Z"}}, status: {` + failing + `}`)[0].Silenced)
 	require.Equal(t, run(failed)[0].ID, run(failed + `, reverted: true`)[0].ID)

@@ -25,6 +25,7 @@ type Ledger struct {
 
 	// A new leader starts these waits again. To store them would take a write for each turn of a crash loop.
 	firstSeen, quietSince map[string]time.Time
+	stuckSince            map[[2]string]time.Time
 	wellSince             map[victim]time.Time
 	dirty                 bool
 }

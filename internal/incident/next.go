@@ -13,6 +13,8 @@ import (
 const (
 	// gather lets the other namespaces that suffer from a root be counted before it is told.
 	gather = 2 * time.Second
+	// While others fail too, a root waits so long from its first workload's threshold. That has room for one more search.
+	gatherMore = 11 * time.Second
 	// maxPastAffects is how many workloads that no longer suffer an incident remembers.
 	maxPastAffects = 500
 )
@@ -176,7 +178,14 @@ func (s *step) end(open *Incident, how Status) {
 
 // due returns the sightings that have lasted long enough.
 func (s *step) due() (due []Sighting) {
-	firstSeen := map[string]time.Time{}
+	firstSeen, stuckSince, spreading := map[string]time.Time{}, map[[2]string]time.Time{}, false
+	for namespace, report := range s.Reports {
+		spreading = spreading || report.Spreading
+		for name := range report.Stuck {
+			key := [2]string{namespace, name}
+			stuckSince[key] = cmp.Or(s.stuckSince[key], s.Now)
+		}
+	}
 	for _, id := range slices.Sorted(maps.Keys(s.seen)) {
 		one := s.seen[id]
 		if s.Open[id] != nil || one.Silenced {
@@ -187,13 +196,20 @@ func (s *step) due() (due []Sighting) {
 			wait = backOff
 		}
 		firstSeen[id] = cmp.Or(s.firstSeen[id], s.Now)
-		if at := firstSeen[id].Add(wait); at.After(s.Now) {
+		at, since := firstSeen[id].Add(wait), firstSeen[id]
+		for _, a := range one.Affects {
+			since = slices.MinFunc([]time.Time{since, cmp.Or(stuckSince[keyOf(a)], since)}, time.Time.Compare)
+		}
+		if spreading && one.Type == Root {
+			at = slices.MaxFunc([]time.Time{at, since.Add(gatherMore)}, time.Time.Compare)
+		}
+		if at.After(s.Now) {
 			s.RequeueAt(at)
 		} else {
 			due = append(due, one)
 		}
 	}
-	s.firstSeen = firstSeen
+	s.firstSeen, s.stuckSince = firstSeen, stuckSince
 	return due
 }
 

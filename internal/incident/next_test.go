@@ -120,6 +120,16 @@ func TestThreeHundredPodsThatFailForOneDatabaseAreToldOnceAndResolvedOnce(t *tes
 	require.Empty(t, w.ledger.Notices)
 }
 
+func TestARootThatIsSpreadingWaitsForOneMoreSearch(t *testing.T) {
+	w := newWorld(t)
+	spreading := Report{Stuck: map[string]bool{"Deployment/web": true}, Spreading: true}
+	w.view.Reports["shop"] = spreading
+	require.Empty(t, w.pass(4*time.Second))
+	spreading.Sightings = []Sighting{rootOn("ScaledToZero", db, web)}
+	w.view.Reports["shop"] = spreading
+	require.Equal(t, []string{"7s firing " + dbDown}, w.pass(time.Minute), "the wait for its own search counts")
+}
+
 func TestACrashLoopDoesNotFlap(t *testing.T) {
 	w := newWorld(t)
 	crash, killed := rootOn("ApplicationCrash", web, web), rootOn("LivenessProbeFailed", web, web)

@@ -64,9 +64,9 @@ func TestPace(t *testing.T) {
 	require.Equal(t, start, working.Next(two[1:], Progress{}))
 
 	var failing Pace
-	for _, seconds := range []time.Duration{1, 2, 4, 8, 16, 30, 30} {
+	for _, seconds := range []int{1, 2, 4, 8, 16, 30, 30} {
 		failing = failing.After(one, down, start)
-		require.Equal(t, start.Add(seconds*time.Second), failing.Next(one, Progress{}))
+		require.Equal(t, start.Add(time.Duration(seconds)*time.Second), failing.Next(one, Progress{}))
 	}
 	require.Equal(t, start.Add(firstPause), failing.Next(two, Progress{}))
 	require.Equal(t, start.Add(time.Hour), failing.Next(two, Progress{NotBefore: start.Add(time.Hour)}))

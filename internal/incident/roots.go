@@ -32,13 +32,17 @@ type Report struct {
 	Sightings []Sighting
 	// Unwell goes by Kind/name, and counts troubles of any age.
 	Unwell map[string]Health
+	// Stuck has the workloads that have passed their threshold. Spreading means that others have faults too, whose roots are not known yet.
+	Stuck     map[string]bool
+	Spreading bool
 }
 
 // OfNamespace takes the roots that are known, and whether some troubles have been searched for theirs. Those that have
 // not are no sighting yet, since a hundred of them may prove to be one.
 func OfNamespace(found *triage.Evidence, report triage.Report, roots tenant.Explanation, searched func(triage.Group) bool) Report {
-	r := Report{Unwell: map[string]Health{}}
+	r := Report{Unwell: map[string]Health{}, Stuck: map[string]bool{}}
 	due := slices.DeleteFunc(slices.Clone(report.Due), func(t *triage.Trouble) bool { return t.OfHook })
+	r.Spreading = slices.ContainsFunc(report.Young, func(t *triage.Trouble) bool { return !t.Slow && !t.OfHook })
 	r.note(due, true)
 	if r.note(report.Young, false); len(due) == 0 {
 		return r
@@ -58,6 +62,7 @@ func OfNamespace(found *triage.Evidence, report triage.Report, roots tenant.Expl
 	victims := map[*tenant.Root][]triage.Group{}
 	for _, group := range triage.Groups(due) {
 		t, known := group[0], roots.Of(group...)
+		r.Stuck[nameOf(t)], r.Spreading = true, r.Spreading || !searched(group)
 		for _, one := range known {
 			victims[one] = append(victims[one], group)
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -47,7 +48,7 @@ func (p *page) check(c check.Summary) g.Node {
 			h.Div(h.Class("chart"), runStrip(c.Runs)),
 		),
 		g.Map(c.Roots, p.storedRoot),
-		g.If(len(c.Runs) > 0, fold(id+"/runs", "The last "+text.Count(len(c.Runs), "run"), h.Ol(h.Class("runs"), g.Map(c.Runs, func(run v1.CheckRun) g.Node { return p.run(id, run) })))),
+		g.If(len(c.Runs) > 0, fold(id+"/runs", "Its last "+strings.TrimPrefix(text.Count(len(c.Runs), "run"), "1 "), h.Ol(h.Class("runs"), g.Map(c.Runs, func(run v1.CheckRun) g.Node { return p.run(id, run) })))),
 	)
 }
 

@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"time"
 
@@ -132,8 +133,8 @@ func (p *page) home() string { return link("/", "namespace", p.namespace) }
 // link takes names and values by turns.
 func link(path string, query ...string) string {
 	values := url.Values{}
-	for i := 0; i < len(query); i += 2 {
-		values.Set(query[i], query[i+1])
+	for pair := range slices.Chunk(query, 2) {
+		values[pair[0]] = pair[1:]
 	}
 	return path + "?" + values.Encode()
 }

@@ -149,11 +149,12 @@ func TestManyStuckPodsComeWorstFirstAndAPageAtATime(t *testing.T) {
 }
 
 func TestAPresetsOwnPageNamesEveryPod(t *testing.T) {
-	manifests := `{"apiVersion": "podsteward.io/v1", "kind": "PodPreset", "metadata": {"namespace": "shop", "name": "p"}, "spec": {"selector": {}, "env": [{"name": "A"}]}}`
+	var manifests strings.Builder
+	manifests.WriteString(`{"apiVersion": "podsteward.io/v1", "kind": "PodPreset", "metadata": {"namespace": "shop", "name": "p"}, "spec": {"selector": {}, "env": [{"name": "A"}]}}`)
 	for i := range fewPods + 1 {
-		manifests += fmt.Sprintf(`{"apiVersion": "v1", "kind": "Pod", "metadata": {"namespace": "shop", "name": "pod-%d"}, "spec": {"containers": [{"name": "app"}]}}`, i)
+		fmt.Fprintf(&manifests, `{"apiVersion": "v1", "kind": "Pod", "metadata": {"namespace": "shop", "name": "pod-%d"}, "spec": {"containers": [{"name": "app"}]}}`, i)
 	}
-	c := newCluster(t, manifests)
+	c := newCluster(t, manifests.String())
 	require.Contains(t, c.await("/", "101 missed"), `href="/presets/shop/p?namespace="`)
 	require.Equal(t, fewPods+1, strings.Count(c.await("/presets/shop/p", "101 missed"), "Pod/pod-"))
 	c.await("/presets/shop/gone", "No preset gone")

@@ -18,6 +18,11 @@ func BenchmarkMemory(b *testing.B) {
 	memory(b, true)
 }
 
+func BenchmarkPage(b *testing.B) {
+	growTo(b, usualSize)
+	page(b)
+}
+
 func BenchmarkCommands(b *testing.B) {
 	growTo(b, usualSize)
 	commands(b)

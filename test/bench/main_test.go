@@ -59,7 +59,7 @@ func TestMain(m *testing.M) {
 	if err := setUp(env); err != nil {
 		fmt.Println(err)
 	} else if status = m.Run(); status == 0 && fleet.pod == nil {
-		fmt.Println("no benchmark matches RUN: choose from Resident, Memory, Commands, Roots, IfRestarted, Jobs and Scale")
+		fmt.Println("no benchmark matches RUN: choose from Resident, Memory, Page, Commands, Roots, IfRestarted, Jobs and Scale")
 		status = 1
 	}
 	_ = env.Stop()

@@ -158,7 +158,7 @@ func TestAClusterThatHangsIsMarkedWhereverOneHasScrolled(t *testing.T) {
 
 func TestARefreshKeepsThePlaceAndSaysWhenItIsPaused(t *testing.T) {
 	c, _, b := serve(t)
-	b.tabTo("The last 3 runs")
+	b.tabTo("Its last 3 runs")
 	b.do(chromedp.KeyEvent(kb.Enter))
 	b.await("an earlier error")
 	const top = "document.activeElement.getBoundingClientRect().top"
@@ -169,7 +169,7 @@ func TestARefreshKeepsThePlaceAndSaysWhenItIsPaused(t *testing.T) {
 	}
 	c.set(t, late("first"))
 	b.await("on Pod/first")
-	require.Equal(t, "The last 3 runs,true", b.ask(t, "[document.activeElement.innerText, Math.abs("+top+" - "+before+") < 2]"))
+	require.Equal(t, "Its last 3 runs,true", b.ask(t, "[document.activeElement.innerText, Math.abs("+top+" - "+before+") < 2]"))
 	b.await("an earlier error")
 
 	b.ask(t, `getSelection().selectAllChildren(document.querySelector(".root p"))`)
@@ -208,7 +208,7 @@ const leastContrast = `(() => {
 })()`
 
 func TestADumpAndAReportOnAPhoneInBothModes(t *testing.T) {
-	server := exec.CommandContext(t.Context(), kube.Podsteward, "ui", "--filename", objects, "--port=0")
+	server := exec.CommandContext(t.Context(), kube.Podsteward, "ui", "--filename", objects, "--port=0") //nolint:gosec // It is our own.
 	stdout, err := server.StdoutPipe()
 	require.NoError(t, err)
 	require.NoError(t, server.Start())
@@ -217,7 +217,7 @@ func TestADumpAndAReportOnAPhoneInBothModes(t *testing.T) {
 	_, err = fmt.Fscanf(stdout, "Open %s", &url)
 	require.NoError(t, err)
 
-	content, err := exec.CommandContext(t.Context(), kube.Podsteward, "why", "--filename", objects, "--output=html").Output()
+	content, err := exec.CommandContext(t.Context(), kube.Podsteward, "why", "--filename", objects, "--output=html").Output() //nolint:gosec // It is our own.
 	require.ErrorContains(t, err, "exit status 1")
 	report := filepath.Join(t.TempDir(), "why.html")
 	require.NoError(t, os.WriteFile(report, content, 0o600))
@@ -225,7 +225,7 @@ func TestADumpAndAReportOnAPhoneInBothModes(t *testing.T) {
 	b := open(t, url)
 	b.await("From the files, as of 2030-01-01 12:00:00 UTC")
 	b.do(chromedp.EmulateViewport(360, 740, chromedp.EmulateMobile, chromedp.EmulateTouch))
-	b.await("The last 3 runs")
+	b.await("Its last 3 runs")
 	b.do(chromedp.Tap(chromedp.CSS("#checks summary")))
 	b.await("an earlier error")
 	for _, page := range []string{url, "file://" + report} {

@@ -70,7 +70,7 @@ func (n *count) addNamespace(ctx context.Context, namespace string) error {
 		}
 		around := n.surroundings(ctx, pod, matched, labels)
 		if p.Selects(&pod.ObjectMeta, around) {
-			if err := n.addPod(ctx, pod, coverage.KeyOf(pod, matched, around), presets, around); err != nil {
+			if err := n.addPod(ctx, pod, matched, presets, around); err != nil {
 				return err
 			}
 		} else if unknown := p.UnknownOwner(&pod.ObjectMeta, around); unknown != nil && !errors.Is(unknown, owner.ErrGone) {
@@ -82,8 +82,8 @@ func (n *count) addNamespace(ctx context.Context, namespace string) error {
 }
 
 // addPod fetches and judges a pod only if no other with its key has been.
-func (n *count) addPod(ctx context.Context, pod *kubepod.Pod, key coverage.Key, presets []*preset.Preset, around preset.Surroundings) error {
-	p := n.result.Preset
+func (n *count) addPod(ctx context.Context, pod *kubepod.Pod, matched, presets []*preset.Preset, around preset.Surroundings) error {
+	p, key := n.result.Preset, coverage.KeyOf(pod, matched, around)
 	if verdict := n.known(key); verdict.Preset != nil {
 		n.judged[key] = verdict
 		n.result.Add(pod, verdict)

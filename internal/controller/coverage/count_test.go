@@ -56,7 +56,7 @@ func TestEachDistinctSpecIsFetchedOnceAndFewAtATime(t *testing.T) {
 		fetched = 0
 		n := &count{Controller: c, result: &coverage.Result{Preset: p}, earlier: earlier, judged: verdicts{}, fetches: map[bool]int{}}
 		for _, pod := range pods {
-			require.NoError(t, n.addPod(t.Context(), pod, []*preset.Preset{p}, preset.Surroundings{Namespace: labels.Set{corev1.LabelMetadataName: "shop"}}))
+			require.NoError(t, n.addPod(t.Context(), pod, []*preset.Preset{p}, []*preset.Preset{p}, preset.Surroundings{Namespace: labels.Set{corev1.LabelMetadataName: "shop"}}))
 		}
 		require.Equal(t, want.fetched, fetched)
 		require.Equal(t, want.counts, n.result.Counts)

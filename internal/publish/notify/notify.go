@@ -169,5 +169,5 @@ func retryAfter(header string, now time.Time) time.Duration {
 		return max(at.Sub(now), 0)
 	}
 	seconds, _ := strconv.ParseUint(header, 10, 31)
-	return time.Duration(seconds) * time.Second //nolint:gosec // It has 31 bits.
+	return time.Duration(seconds) * time.Second
 }

@@ -52,7 +52,12 @@ spec:
         - name: app
           image: busybox:1
           env: [{name: UPSTREAM_URL, value: "http://storefront/hostname"}]
-          command: [sh, -c, 'timeout 5 wget -q -O- "$UPSTREAM_URL" && exec httpd -f -p 8080 -h /etc']
+          command:
+            - sh
+            - -c
+            - |
+              timeout 3 wget -q -O- "$UPSTREAM_URL" 2>/dev/null && exec httpd -f -p 8080 -h /etc
+              echo "error: GET $UPSTREAM_URL: connection timed out"; exit 1
           readinessProbe: {tcpSocket: {port: 8080}, periodSeconds: 2}
 ---
 apiVersion: v1
@@ -78,7 +83,12 @@ spec:
         - name: app
           image: busybox:1
           env: [{name: UPSTREAM_URL, value: "http://gateway/hostname"}]
-          command: [sh, -c, 'timeout 5 wget -q -O- "$UPSTREAM_URL" && exec httpd -f -p 8080 -h /etc']
+          command:
+            - sh
+            - -c
+            - |
+              timeout 3 wget -q -O- "$UPSTREAM_URL" 2>/dev/null && exec httpd -f -p 8080 -h /etc
+              echo "error: GET $UPSTREAM_URL: connection timed out"; exit 1
           readinessProbe: {tcpSocket: {port: 8080}, periodSeconds: 2}
 ---
 apiVersion: v1

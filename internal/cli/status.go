@@ -81,7 +81,7 @@ func printProblems(out io.Writer, problems []query.Problem, scope string, allNam
 	block{out}.title(title + " in " + scope)
 	for _, p := range problems[:min(len(problems), screenful)] {
 		what := p.Subject
-		if allNamespaces && p.Namespace != "" {
+		if (allNamespaces || p.Type == "Operator") && p.Namespace != "" {
 			what += " in " + p.Namespace
 		}
 		what += ": " + p.Reason

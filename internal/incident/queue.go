@@ -45,6 +45,8 @@ func (n *Notice) ID() string {
 type Progress struct {
 	// Through is the number of the last notice that it has, or that was given up.
 	Through int64 `json:"through"`
+	// Address is a hash of where it is, or empty until that is known.
+	Address string `json:"address,omitempty"`
 	// Error and FailingSince are empty while it works.
 	Error        string    `json:"error,omitempty"`
 	FailingSince time.Time `json:"failingSince,omitzero"`
@@ -91,12 +93,32 @@ func (l *Ledger) Subscribe(names []string) {
 	for _, name := range names {
 		if _, known := l.Receivers[name]; !known {
 			l.Receivers[name] = Progress{Through: l.Last}
-			for _, open := range l.Incidents() {
-				l.enqueue(Notice{Status: Firing, Time: open.Since, Incident: open, Only: name})
-			}
+			l.introduce(name)
 		}
 	}
 	l.forgetSent()
+}
+
+// Locate takes the hash of a receiver's address, or "" if that cannot be read. At another address it is as good as new.
+func (l *Ledger) Locate(receiver, address string) {
+	p := l.Receivers[receiver]
+	moved := p.Address != "" && address != "" && address != p.Address
+	if p.Address = cmp.Or(address, p.Address); moved {
+		p.NotBefore = time.Time{}
+	}
+	if l.Receivers[receiver] = p; moved {
+		l.introduce(receiver)
+	}
+}
+
+// introduce tells one receiver of the open incidents, unless it is about to hear of them anyway.
+func (l *Ledger) introduce(receiver string) {
+	waiting := l.Waiting(receiver)
+	for _, open := range l.Incidents() {
+		if !slices.ContainsFunc(waiting, func(n Notice) bool { return n.Incident.ID == open.ID && !n.Status.Ends() }) {
+			l.enqueue(Notice{Status: Firing, Time: open.Since, Incident: open, Only: receiver})
+		}
+	}
 }
 
 // Waiting returns the notices that a receiver lacks, in order.
@@ -125,7 +147,7 @@ func (l *Ledger) Record(receiver string, notices []Notice, a Attempt, now time.T
 		p.Through = max(p.Through, notices[a.Done-1].Number)
 	}
 	if a.Err == nil {
-		p = Progress{Through: p.Through}
+		p = Progress{Through: p.Through, Address: p.Address}
 	} else {
 		p.Error, p.FailingSince, p.Dropped = text.Message(a.Err.Error()), cmp.Or(p.FailingSince, now.UTC().Truncate(time.Second)), p.Dropped+a.Done
 	}

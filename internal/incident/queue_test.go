@@ -56,6 +56,21 @@ func TestANewReceiverHearsOfWhatIsOpenAndTheOthersDoNot(t *testing.T) {
 	require.Empty(t, l.Notices)
 }
 
+func TestAReceiverAtAnotherAddressHearsOfWhatIsOpenOnce(t *testing.T) {
+	l := NewLedger()
+	l.Subscribe([]string{"r"})
+	l.Locate("r", "first")
+	add(l, 2)
+	l.Record("r", l.Waiting("r"), Attempt{Done: 1}, start)
+	for _, turn := range []struct {
+		address string
+		waiting int
+	}{{"", 1}, {"first", 1}, {"second", 2}, {"second", 2}} {
+		l.Locate("r", turn.address)
+		require.Len(t, l.Waiting("r"), turn.waiting, turn.address)
+	}
+}
+
 func TestPace(t *testing.T) {
 	one, two, down := []Notice{{Number: 1}}, []Notice{{Number: 1}, {Number: 2}}, Attempt{Err: errors.New("down")}
 	require.False(t, Pace{}.Next(nil, Progress{}).After(start), "a new leader calls at once")

@@ -84,7 +84,7 @@ func (o Operator) problems(now time.Time, inUse bool) (problems []Problem) {
 	own := Problem{Namespace: o.Namespace, Subject: "Deployment/" + installation}
 	if outage := o.outage(now, inUse); outage != "" {
 		own.Severity, own.Type, own.Reason = Critical, "Operator", "OperatorDown"
-		own.Message, own.Next = outage+", so statuses are stale, and nothing is injected, repaired or told", "podsteward why -n "+o.Namespace
+		own.Message, own.Next = outage+", so statuses are stale, and nothing is injected, repaired or told", "kubectl get deployments,pods -n "+o.Namespace
 		if o.Absent {
 			own.Namespace, own.Next = "", "kubectl get podsteward -A"
 		}

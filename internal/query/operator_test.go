@@ -40,7 +40,7 @@ func TestStatusSaysWhenTheOperatorIsGoneOrCannotTell(t *testing.T) {
 		"changing leader":  {[]client.Object{registered, lease("", 2*time.Second)}, ""},
 		"with no election": {[]client.Object{registered}, ""},
 		"never used":       {nil, ""},
-		"dead":             {[]client.Object{registered, lease("a", 5*time.Minute)}, "^Critical OperatorDown no replica has led for 5m, .* podsteward why -n ops$"},
+		"dead":             {[]client.Object{registered, lease("a", 5*time.Minute)}, "^Critical OperatorDown no replica has led for 5m, .* kubectl get deployments,pods -n ops$"},
 		"scaled to zero":   {[]client.Object{registered, lease("", 15*time.Second)}, "^Critical OperatorDown no replica has led for 15s"},
 		"never started":    {[]client.Object{empty}, "^Critical OperatorDown no replica has started"},
 		"uninstalled":      {[]client.Object{check}, "^Critical OperatorDown it is not installed"},

@@ -109,11 +109,11 @@ func (p *page) oneRoot() g.Node {
 		})
 		switch {
 		case len(found) > 0:
-			note = "As far as you may read the cluster, the root is now this."
+			note = "That root is not found now, but pods are still stuck. If it has just been fixed, they may only be waiting for their next restart. The root is now this."
 		case len(told) > 0:
 			note = "No pod is stuck for this now, but the operator has yet to end its incident."
 		default:
-			note = "No pod of " + p.scope() + " is stuck for this now. It may have been fixed."
+			note = "No pod of " + p.scope() + " is stuck for this now. It may have been fixed, or the address may be mistyped."
 		}
 	}
 	var stuck []triage.Group

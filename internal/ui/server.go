@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/validation"
 	g "maragu.dev/gomponents"
 
@@ -93,7 +94,15 @@ func (s *Server) live(content func(*page) g.Node) http.HandlerFunc {
 		ctx, cancel := context.WithTimeout(p.request.Context(), patience)
 		defer cancel()
 		p.state, p.live = s.readings.get(ctx, p.namespace), true
-		if p.Overview == nil {
+		if p.err != nil && p.Overview != nil && p.Partial {
+			// The rest is not coming.
+			p.Overview = nil
+		}
+		if p.Overview == nil && apierrors.IsNotFound(p.err) {
+			missing := p.namespace
+			p.state, p.namespace = state{}, ""
+			return http.StatusNotFound, p.deadEnd("There is no namespace " + missing + ".")
+		} else if p.Overview == nil {
 			return http.StatusOK, p.nothingYet()
 		}
 		p.problems, p.now = p.Problems(), p.Now

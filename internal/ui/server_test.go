@@ -46,7 +46,7 @@ type cluster struct {
 func (c *cluster) Get(ctx context.Context, key client.ObjectKey, into client.Object, _ ...client.GetOption) error {
 	if err := c.err.Load(); err != nil {
 		return *err
-	} else if key.Name == "podsteward-ui" {
+	} else if key.Name == "podsteward-ui" || key.Name == "mistyped" {
 		return apierrors.NewNotFound(corev1.Resource("pods"), key.Name)
 	}
 	return c.Dump.Get(ctx, key, into)
@@ -121,7 +121,7 @@ func TestEachRootHasAnAddress(t *testing.T) {
 	c := shop(t)
 	require.Contains(t, c.await("/", "problems"), `href="/roots/ImageMissing/shop/Pod/db?namespace="`)
 	require.NotContains(t, c.await("/roots/ImageMissing/shop/Pod/db?namespace=", "How its pods are stuck"), "storefront")
-	c.await("/roots/ApplicationCrash/shop/Pod/web", "the root is now this. ImageMissing on Pod/db")
+	c.await("/roots/ApplicationCrash/shop/Pod/web", "The root is now this. ImageMissing on Pod/db")
 	c.await("/roots/KubeletDown/-/Node/a", "It may have been fixed")
 }
 
@@ -187,6 +187,7 @@ func TestWhatWasReadStaysButIsMarkedWhileTheClusterFails(t *testing.T) {
 
 func TestMistakesGetAPlainMessageAndAWayBack(t *testing.T) {
 	c := newCluster(t, "")
+	c.await("/?namespace=mistyped", "There is no namespace mistyped. ← Back to all namespaces")
 	for request, want := range map[string]string{
 		"GET http://127.0.0.1:1/?namespace=../secrets": "400 is not the name of a namespace.*Back to all namespaces",
 		"GET http://[::1]:1/owners?object=deploy/web":  "404 There is no graph of deploy/web: Deployment/web was not found.*Back to",

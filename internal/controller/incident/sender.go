@@ -30,7 +30,9 @@ func (s *sender) run(ctx context.Context) error {
 		var notices []incident.Notice
 		var open []incident.Incident
 		var wait time.Duration
-		s.book.view(func(l *incident.Ledger) {
+		address := s.receiver.Address()
+		s.book.change(func(l *incident.Ledger) {
+			l.Locate(name, address)
 			notices, open = l.Waiting(name), l.Incidents()
 			wait = pace.Next(notices, l.Receivers[name]).Sub(s.clock.Now())
 		})

@@ -62,7 +62,7 @@ func (a *Alertmanager) named(name string, labels map[string]string) map[string]s
 func (a *Alertmanager) alertOf(i incident.Incident, ends time.Time) alert {
 	annotations := map[string]string{
 		"summary": i.Summary(), "message": i.Message, "fix": i.Fix, "certainty": i.Certainty, "changed": i.Changed, "affects": i.Whom(),
-		"command": i.Command, "evidence": strings.Join(i.Evidence, "\n"),
+		"command": i.Command, "page": a.pageOf(&i), "evidence": strings.Join(i.Evidence, "\n"),
 		// Most templates show only this and the summary.
 		"description": strings.Join(lines(&i, plain), "\n"),
 	}

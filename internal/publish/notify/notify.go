@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
@@ -30,6 +31,7 @@ import (
 // a minute, and is given the incidents that are open.
 type Receiver interface {
 	Name() string
+	Address() string
 	Send(ctx context.Context, notices []incident.Notice, open []incident.Incident) incident.Attempt
 }
 
@@ -54,6 +56,15 @@ type Endpoint struct {
 
 // IsSet reports whether there is a receiver.
 func (e Endpoint) IsSet() bool { return e != Endpoint{} }
+
+// Address returns a short hash, which tells nothing of a URL that is a credential. It is "" while there is none.
+func (e Endpoint) Address() string {
+	t, err := e.read()
+	if err != nil {
+		return ""
+	}
+	return fmt.Sprintf("%.3x", sha256.Sum256([]byte(t.url)))
+}
 
 // A target is an endpoint as it is now.
 type target struct {

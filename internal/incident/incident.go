@@ -81,7 +81,7 @@ type Sighting struct {
 	Incident
 	// Wait is how long it must last to be opened, if that is longer than usual.
 	Wait time.Duration
-	// Aftermath marks a root that may only be left over from another, since its pods have yet to be restarted.
+	// Aftermath marks a root that may only be left over from another, since its pods are starting or have yet to be restarted.
 	Aftermath bool
 	// Silenced ends the incident at once, and opens none.
 	Silenced bool

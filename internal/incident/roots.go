@@ -134,7 +134,7 @@ func ofRoot(told *tenant.Root) Sighting {
 	for _, a := range r.Affects {
 		s.Affects = append(s.Affects, v1.AffectedWorkload{Namespace: a.Namespace, Object: text.Printable(a.Object), Pods: int32(a.Pods)}) //nolint:gosec // No workload has that many.
 	}
-	if s.Aftermath = told.HasRun() && r.Certainty != root.Certain; r.Passes {
+	if s.Aftermath = r.Certainty == root.Possible || (told.HasRun() && r.Certainty != root.Certain); r.Passes {
 		s.Wait = backOff
 	}
 	return s

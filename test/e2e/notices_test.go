@@ -18,7 +18,7 @@ func TestAppsThatCrashForOneDatabaseAreOneNoticeForItsTeam(t *testing.T) {
 	t.Parallel()
 	forbidNothing(t)
 	shop, data := cluster.NewNamespace(t), cluster.NewNamespace(t)
-	data.Apply(workload("StatefulSet", "db", serves, "nodeSelector: {disk: fast}"))
+	data.Apply(workload("StatefulSet", "db", serves, "nodeSelector: {"+data.Name+": here}"))
 	data.Apply(service("db", "db", toServer))
 	data.Kubectl("label", "sts/db", "team=storage")
 	for _, name := range []string{"orders", "billing"} {
@@ -39,8 +39,7 @@ func TestAppsThatCrashForOneDatabaseAreOneNoticeForItsTeam(t *testing.T) {
 	})
 	t.Logf("From the threshold to both receivers: %s\n%s", time.Since(due), inbox.Notices(data.Name)[0].Text)
 
-	data.Kubectl("patch", "sts/db", "--type=json", `--patch=[{"op": "remove", "path": "/spec/template/spec/nodeSelector"}]`)
-	data.Kubectl("delete", "pod/db-0")
+	cluster.Run(t, "kubectl", "label", "nodes", "--all", data.Name+"=here")
 	shop.Kubectl("wait", "deployments", "--all", "--for=condition=Available", "--timeout=4m")
 	ready := time.Now()
 	kube.Eventually(t, func(c *assert.CollectT) {

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"time"
 
+	jsonv2 "github.com/go-json-experiment/json"
 	admissionv1 "k8s.io/api/admission/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	logf "sigs.k8s.io/controller-runtime/pkg/log"
@@ -50,9 +51,10 @@ func (review Reviewer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
+// readRequest takes one pass over the objects in it, where encoding/json takes two slower ones.
 func readRequest(body io.Reader) (*admissionv1.AdmissionRequest, error) {
 	var review admissionv1.AdmissionReview
-	if err := json.NewDecoder(body).Decode(&review); err != nil {
+	if err := jsonv2.UnmarshalRead(body, &review); err != nil {
 		return nil, err
 	}
 	if review.Request == nil {

@@ -36,7 +36,7 @@ func request(namespace string) ctrl.Request {
 // pauseAfter spaces the reports of a namespace by what one takes. With thousands of pods that are starting, one a second
 // would keep a core busy, and the webhooks would wait for it.
 func pauseAfter(took time.Duration) time.Duration {
-	const share, longest = 50, 5 * time.Second
+	const share, longest = 100, 5 * time.Second
 	return min(max(share*took, debounce), longest)
 }
 

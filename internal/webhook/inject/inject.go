@@ -8,11 +8,11 @@ import (
 	"fmt"
 	"net/http"
 
+	jsonv2 "github.com/go-json-experiment/json"
 	admissionv1 "k8s.io/api/admission/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	utiljson "k8s.io/apimachinery/pkg/util/json"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
 	"github.com/podsteward/podsteward/internal/kube/owner"
@@ -46,7 +46,7 @@ func (i *Injector) review(ctx context.Context, request *admissionv1.AdmissionReq
 		return &admissionv1.AdmissionResponse{Allowed: true}, nil
 	}
 	pod := &corev1.Pod{}
-	if err := utiljson.Unmarshal(request.Object.Raw, pod); err != nil {
+	if err := jsonv2.Unmarshal(request.Object.Raw, pod); err != nil {
 		return nil, fmt.Errorf("decoding the pod: %w", err)
 	}
 	// The object need not have a namespace yet, nor a name.

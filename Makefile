@@ -8,13 +8,14 @@ IMAGE_FILE := bin/image.tar
 ARCH ?= $(shell go env GOARCH)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 LDFLAGS := -X github.com/podsteward/podsteward/internal/cli.version=$(VERSION)
+# Most of a resident runner's memory is its program, which is a seventh smaller without inlining. It has CPU time to spare.
+RUNNER_FLAGS := -gcflags=all=-l '-ldflags=-s -w -funcalign=8'
 MODULES := . tools test/cloudsqlproxy test/gitops
 TOOLS := $(shell test/cluster/tools dir)/bin
 
 # One set of flags for building, testing and linting, so that they share Go's build cache.
 export CGO_ENABLED := 0
-# gRPC's trace page uses html/template, whose reflection would make the linker keep every unused method.
-export GOFLAGS += -trimpath -tags=grpcnotrace
+export GOFLAGS += -trimpath
 
 .PHONY: help build image dist demo demo-ui demo-down test test-unit test-page test-compat test-proxy test-gitops test-controllers bin/controllers.test test-e2e test-deployers test-upgrade bench bench-files bench-wait chaos lint generate check-generated
 
@@ -25,12 +26,13 @@ build: ## Build bin/podsteward
 	go build -ldflags '$(LDFLAGS)' -o bin/podsteward ./cmd/podsteward
 
 image: ## Build the image into bin/image.tar (IMAGE=name:tag, ARCH=arm64)
-	GOOS=linux GOARCH=$(ARCH) go build -ldflags '-s -w $(LDFLAGS)' -o bin/linux-$(ARCH)/ ./cmd/...
+	GOOS=linux GOARCH=$(ARCH) go build -ldflags '-s -w $(LDFLAGS)' -o bin/linux-$(ARCH)/ ./cmd/podsteward
+	GOOS=linux GOARCH=$(ARCH) go build $(RUNNER_FLAGS) -o bin/linux-$(ARCH)/ ./cmd/podsteward-runner
 	go -C tools run ./image -binary ../bin/linux-$(ARCH)/podsteward -path /podsteward -entrypoint /podsteward \
 		-roots -beside ../bin/linux-$(ARCH)/podsteward-runner -user 65532:65532 -arch $(ARCH) -tag $(IMAGE) -output ../$(IMAGE_FILE)
 
 dist: ## Build the binaries, the image for all architectures, the chart and install.yaml into dist/ (IMAGE=, PLATFORMS=)
-	@VERSION='$(VERSION)' IMAGE='$(IMAGE)' PLATFORMS='$(PLATFORMS)' LDFLAGS='$(LDFLAGS)' tools/dist
+	@VERSION='$(VERSION)' IMAGE='$(IMAGE)' PLATFORMS='$(PLATFORMS)' LDFLAGS='$(LDFLAGS)' tools/dist $(RUNNER_FLAGS)
 
 demo: ## Start a local cluster and show podsteward at work (CONTEXT=kind-kind uses your own cluster)
 	@test/demo up
@@ -86,7 +88,8 @@ chaos: build ## Run all jobs on a local cluster while things break; needs root (
 
 bench: build ## Measure memory and speed against a real API server; logs and profiles go to bin/bench (RUN=regexp)
 	test/cluster/tools control-plane && test/cluster/tools blackbox
-	go build -o bin/ ./test/bench/baseline ./cmd/podsteward-runner
+	go build -o bin/ ./test/bench/baseline
+	go build $(RUNNER_FLAGS) -o bin/ ./cmd/podsteward-runner
 	mkdir -p bin/bench && rm -f bin/bench/audit*.log
 	PATH="$(TOOLS):$$PATH" KUBEBUILDER_ASSETS="$(TOOLS)" go test -timeout 1h -benchtime 1x -bench '$(or $(RUN),.)' ./test/bench
 

@@ -1,58 +1,130 @@
 package probe
 
 import (
+	"bytes"
+	"cmp"
 	"context"
+	"encoding/binary"
+	"errors"
 	"fmt"
-	"net"
+	"io"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
 
-	"google.golang.org/grpc"
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/credentials"
-	"google.golang.org/grpc/credentials/insecure"
-	health "google.golang.org/grpc/health/grpc_health_v1"
-	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/encoding/protowire"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
 	"github.com/podsteward/podsteward/internal/kube/mask"
 )
 
-func (a *attempt) grpc(ctx context.Context, p *v1.GRPCProbe) error {
+// The health call is one POST over HTTP/2, with a message of one field each way. gRPC's own client would be a tenth of
+// the resident runner, so it is only the tests' server.
+const (
+	healthPath = "/grpc.health.v1.Health/Check"
+	// A message follows a flag for compression and its length.
+	frameHeader = 5
+	maxReply    = 4 << 10
+)
+
+// The names go by their numbers in the protocol.
+var (
+	grpcCodes = strings.Fields(`OK Canceled Unknown InvalidArgument DeadlineExceeded NotFound AlreadyExists PermissionDenied ResourceExhausted
+		FailedPrecondition Aborted OutOfRange Unimplemented Internal Unavailable DataLoss Unauthenticated`)
+	servingStates = []string{"UNKNOWN", "SERVING", "NOT_SERVING", "SERVICE_UNKNOWN"}
+)
+
+func nameIn(names []string, number uint64) string {
+	if number < uint64(len(names)) {
+		return names[number]
+	}
+	return strconv.FormatUint(number, 10)
+}
+
+type healthReply struct{ code, message, state string }
+
+func (a *attempt) grpc(ctx context.Context, p *v1.GRPCProbe) (err error) {
 	a.aimAt(p.Address)
-	security := insecure.NewCredentials()
-	if p.TLS != nil {
-		config, err := a.tlsConfig(p.TLS.Trust, p.TLS.ServerName)
-		if err != nil {
+	to := url.URL{Scheme: "http", Host: p.Address, Path: healthPath}
+	transport := &http.Transport{Protocols: new(http.Protocols), DisableKeepAlives: true, DisableCompression: true, MaxResponseHeaderBytes: maxHeaders}
+	transport.Protocols.SetUnencryptedHTTP2(p.TLS == nil)
+	if transport.Protocols.SetHTTP2(p.TLS != nil); p.TLS != nil {
+		to.Scheme = "https"
+		if transport.TLSClientConfig, err = a.tlsConfig(p.TLS.Trust, p.TLS.ServerName); err != nil {
 			return err
 		}
-		security = credentials.NewTLS(config)
 	}
+	defer transport.CloseIdleConnections()
 	watch := &stopwatch{clock: a.Clock}
-	connection, err := grpc.NewClient("passthrough:///"+p.Address, grpc.WithTransportCredentials(security), grpc.WithUserAgent(userAgent),
-		grpc.WithContextDialer(func(ctx context.Context, address string) (net.Conn, error) {
-			return new(net.Dialer).DialContext(watch.trace(ctx), "tcp", address)
-		}))
-	if err != nil {
-		return unmeasured{err}
-	}
-	defer connection.Close() //nolint:errcheck // The verdict is in.
-	reply, err := health.NewHealthClient(connection).Check(ctx, &health.HealthCheckRequest{Service: p.Service})
+	reply, err := askHealth(watch.trace(ctx), transport, to.String(), p.Service)
 	a.details.Timings, a.target.Answered = watch.read()
 
 	subject := p.Address
 	if p.Service != "" {
 		subject = fmt.Sprintf("the service %q of %s", p.Service, p.Address)
 	}
-	switch failure := status.Convert(err); {
-	case failure.Code() == codes.Unimplemented:
-		return fmt.Errorf("%s does not offer grpc.health.v1.Health", p.Address)
-	case failure.Code() == codes.NotFound:
-		return fmt.Errorf("%s knows no service %q", p.Address, p.Service)
+	switch {
 	case err != nil && !a.target.Answered:
-		return fmt.Errorf("no connection to %s: %s", p.Address, failure.Message())
+		return fmt.Errorf("no connection to %s: %w", p.Address, err)
 	case err != nil:
-		return quoting{fmt.Sprintf("the health call for %s failed with %s", subject, failure.Code()), ": " + mask.Text(failure.Message())}
-	case reply.GetStatus() != health.HealthCheckResponse_SERVING:
-		return fmt.Errorf("%s is %s", subject, reply.GetStatus())
+		return quoting{fmt.Sprintf("the health call for %s failed", subject), ": " + mask.Text(err.Error())}
+	case reply.code == "Unimplemented":
+		return fmt.Errorf("%s does not offer grpc.health.v1.Health", p.Address)
+	case reply.code == "NotFound":
+		return fmt.Errorf("%s knows no service %q", p.Address, p.Service)
+	case reply.code != "OK":
+		return quoting{fmt.Sprintf("the health call for %s failed with %s", subject, reply.code), ": " + mask.Text(reply.message)}
+	case reply.state != "SERVING":
+		return fmt.Errorf("%s is %s", subject, reply.state)
 	}
 	return nil
+}
+
+func askHealth(ctx context.Context, transport http.RoundTripper, url, service string) (reply healthReply, err error) {
+	question := protowire.AppendString(protowire.AppendTag(nil, 1, protowire.BytesType), service)
+	frame := append(binary.BigEndian.AppendUint32([]byte{0}, uint32(len(question))), question...) //nolint:gosec // A name is short.
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(frame))
+	if err != nil {
+		return reply, err
+	}
+	request.Header = http.Header{"Content-Type": {"application/grpc"}, "Te": {"trailers"}, "User-Agent": {userAgent}}
+	response, err := transport.RoundTrip(request)
+	if err != nil {
+		return reply, err
+	}
+	defer response.Body.Close() //nolint:errcheck // It is only read.
+	if frame, err = io.ReadAll(io.LimitReader(response.Body, maxReply)); err != nil {
+		return reply, err
+	}
+	return readHealth(response, frame)
+}
+
+// readHealth looks in the headers too, since an answer without a message has no trailers.
+func readHealth(response *http.Response, frame []byte) (reply healthReply, err error) {
+	field := func(name string) string { return cmp.Or(response.Trailer.Get(name), response.Header.Get(name)) }
+	code, err := strconv.ParseUint(field("Grpc-Status"), 10, 32)
+	if err != nil {
+		return reply, fmt.Errorf("its answer is not gRPC's, and has the HTTP status %d", response.StatusCode)
+	}
+	message, _ := url.PathUnescape(field("Grpc-Message"))
+	if reply = (healthReply{code: nameIn(grpcCodes, code), message: message, state: servingStates[0]}); code != 0 {
+		return reply, nil
+	}
+	if len(frame) < frameHeader || frame[0] != 0 {
+		return reply, errors.New("its answer has no message that can be read")
+	}
+	for fields := frame[frameHeader:]; len(fields) > 0; {
+		number, kind, length := protowire.ConsumeField(fields)
+		if length < 0 {
+			return reply, protowire.ParseError(length)
+		}
+		if number == 1 && kind == protowire.VarintType {
+			_, _, tag := protowire.ConsumeTag(fields)
+			state, _ := protowire.ConsumeVarint(fields[tag:])
+			reply.state = nameIn(servingStates, state)
+		}
+		fields = fields[length:]
+	}
+	return reply, nil
 }

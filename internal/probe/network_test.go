@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"context"
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/json"
@@ -17,9 +18,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/health"
 	"google.golang.org/grpc/health/grpc_health_v1"
+	"google.golang.org/grpc/status"
 	"k8s.io/utils/clock"
 	clocktesting "k8s.io/utils/clock/testing"
 	"sigs.k8s.io/yaml"
@@ -95,15 +98,26 @@ func TestGRPC(t *testing.T) {
 		return `grpc: {address: "` + listener.Addr().String() + `"`
 	}
 	p := newProber(map[string]string{"configmaps/ca/ca.crt": authorityOf(secure)})
+	denies := grpc.UnaryInterceptor(func(context.Context, any, *grpc.UnaryServerInfo, grpc.UnaryHandler) (any, error) {
+		return nil, status.Error(codes.PermissionDenied, "not for you, 100%")
+	})
+	web := httptest.NewUnstartedServer(http.NotFoundHandler())
+	web.EnableHTTP2 = true
+	web.StartTLS()
+	defer web.Close()
 	plain, secured := serve(true), serve(true, grpc.Creds(credentials.NewServerTLSFromCert(&secure.TLS.Certificates[0])))
 	for spec, fault := range map[string]string{
 		plain:                                 "",
 		secured + ", tls: {" + trusting + "}": "",
 		plain + ", service: cart":             "is NOT_SERVING",
 		plain + ", service: absent":           `knows no service "absent"`,
-		serve(false):                          "does not offer grpc.health.v1.Health",
-		secured + ", tls: {}":                 "unknown authority",
-		`grpc: {address: "` + closed + `"`:    "connection refused",
+		serve(true, denies):                   "PermissionDenied: not for you, 100%",
+		secured:                               "failed",
+		plain + ", tls: {}":                   "failed",
+		`grpc: {address: "` + web.Listener.Addr().String() + `", tls: {` + trusting + `}`: "not gRPC's, and has the HTTP status 404",
+		serve(false):                       "does not offer grpc.health.v1.Health",
+		secured + ", tls: {}":              "unknown authority",
+		`grpc: {address: "` + closed + `"`: "connection refused",
 	} {
 		try(t, p, spec+"}", fault)
 	}

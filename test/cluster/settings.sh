@@ -9,8 +9,11 @@ fail() {
 [[ $CLUSTER =~ ^[a-z0-9-]+$ ]] || fail "CLUSTER may hold only lower-case letters, digits and dashes"
 state=$PODSTEWARD_CACHE/clusters/$CLUSTER
 tools=$("$here/tools" dir)
-node_ip=10.88.0.1
 export PATH=$tools/bin:$PATH KUBECONFIG=$state/kubeconfig
+
+# node-1 has the control plane, and routes between the others. Each node's pods have the /16 of its address.
+address_of() { echo "10.$((87 + ${1#node-})).0.1"; }
+control_plane=$(address_of node-1)
 
 # await WHAT CMD... tries CMD until it succeeds, for CLUSTER_TIMEOUT seconds.
 await() {

@@ -49,6 +49,14 @@ func (n *Namespace) AwaitChecker(name string, number int64) *corev1.Pod {
 	return pod
 }
 
+// AwaitRunning waits until a run's pod is ready.
+func (n *Namespace) AwaitRunning(name string, number int64) (pod *corev1.Pod) {
+	n.t.Helper()
+	pod = n.AwaitChecker(name, number)
+	n.Kubectl("wait", "--for=condition=Ready", "pod/"+pod.Name, "--timeout=2m")
+	return pod
+}
+
 // AwaitNone waits until the namespace has no objects of some types, as kubectl names them.
 func (n *Namespace) AwaitNone(types string, more ...string) {
 	n.t.Helper()

@@ -92,6 +92,6 @@ func (c *Cluster) Signal(ctx context.Context, key client.ObjectKey, signal strin
 		return errors.New("pod " + key.Name + " is not running")
 	}
 	id := strings.TrimPrefix(pod.Status.ContainerStatuses[0].ContainerID, "containerd://")
-	_, err := c.Try(Script, "node", "ctr", "--namespace=k8s.io", "tasks", "kill", "--signal", signal, id)
+	_, err := c.Try(Script, "on", pod.Spec.NodeName, "ctr", "--namespace=k8s.io", "tasks", "kill", "--signal", signal, id)
 	return err
 }

@@ -123,11 +123,11 @@ func TestARunOutlivesItsLeaderAndIsRepeatedAfterAnEviction(t *testing.T) {
 	c := ns.Apply(kube.Manifest("SyntheticCheck", "c", "interval: 1h, requireReport: true, "+kube.Scripted(
 		`until [ -e /dev/shm/go ]; do sleep 0.2; done; until timeout 3 wget -qO- --header "kh-run-uuid: $KH_RUN_UUID" --post-data '{"OK":true}' $KH_REPORTING_URL; do sleep 1; done`)))
 	resident := ns.Apply(residentCheck("resident", `dns: {}`))
-	require.NoError(t, cluster.SubResource("eviction").Create(t.Context(), ns.AwaitChecker("c", 1), &policyv1.Eviction{}))
+	// An eviction first marks the pod, and the operator may have removed it by the time that the eviction does.
+	require.NoError(t, client.IgnoreNotFound(cluster.SubResource("eviction").Create(t.Context(), ns.AwaitChecker("c", 1), &policyv1.Eviction{})))
 	require.Equal(t, v1.RunInterrupted, ns.AwaitRun("c", 1).Result)
 
-	pod := ns.AwaitChecker("c", 2)
-	cluster.Run(t, "kubectl", "wait", "--for=condition=Ready", "pod/"+pod.Name, "--namespace", ns.Name, "--timeout=2m")
+	pod := ns.AwaitRunning("c", 2)
 	awaitCheck(t, ns, "resident", "Healthy Passed", "")
 	killLeader(t)
 	cluster.Run(t, "kubectl", "exec", pod.Name, "--namespace", ns.Name, "--", "touch", "/dev/shm/go")

@@ -29,15 +29,9 @@ func runOnce(t *testing.T, ns *kube.Namespace, checks map[string][2]string) {
 	}
 }
 
-func probeAccount(ns *kube.Namespace) {
-	ns.Apply(`{apiVersion: v1, kind: ServiceAccount, metadata: {name: probe}}`)
-	ns.Apply(`{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: probe},
-		roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: podsteward-probe}, subjects: [{kind: ServiceAccount, name: probe}]}`)
-}
-
 func TestEachProbePassesAndFails(t *testing.T) {
 	ns := cluster.NewNamespace(t, "pod-security.kubernetes.io/enforce=restricted")
-	probeAccount(ns)
+	ns.ProbeAccount()
 	var ca corev1.ConfigMap
 	require.NoError(t, cluster.Get(t.Context(), client.ObjectKey{Namespace: "default", Name: "kube-root-ca.crt"}, &ca))
 	api := `address: "kubernetes.default.svc:443", caBundle: ` + strconv.Quote(ca.Data["ca.crt"])
@@ -61,7 +55,7 @@ func TestEachProbePassesAndFails(t *testing.T) {
 func TestWorkloadProbesExplainPodsThatDoNotStart(t *testing.T) {
 	t.Parallel()
 	ns := cluster.NewNamespace(t)
-	probeAccount(ns)
+	ns.ProbeAccount()
 	ns.Preset("broken", `selector: {matchExpressions: [{key: podsteward.io/probe, operator: Exists}]}, envFrom: [{secretRef: {name: absent}}]`)
 	kube.Eventually(t, func(c *assert.CollectT) {
 		require.NotEmpty(c, ns.Apply(kube.PodManifest("name: p, labels: {podsteward.io/probe: a}", "true"), client.DryRunAll).Pod(c).Spec.Containers[0].EnvFrom)
@@ -105,7 +99,7 @@ func TestCheckersOfEveryGeneration(t *testing.T) {
 func TestWhatACrashedCheckCreatedGoesWithIt(t *testing.T) {
 	t.Parallel()
 	ns := cluster.NewNamespace(t)
-	probeAccount(ns)
+	ns.ProbeAccount()
 	// A probe whose pods never get ready, because a preset makes them wait, is killed while it owns a DaemonSet.
 	ns.Preset("wait", `selector: {matchExpressions: [{key: podsteward.io/probe, operator: Exists}]}, initContainers: [{name: wait, image: "busybox:1", command: [sleep, "3600"], securityContext: {runAsUser: 1}}]`)
 	ns.Apply(kube.Manifest("SyntheticCheck", "c", `once: true, probe: {daemonset: {}, serviceAccountName: probe}`))
@@ -130,7 +124,7 @@ func TestARunOutlivesItsLeaderAndIsRepeatedAfterAnEviction(t *testing.T) {
 	pod := ns.AwaitRunning("c", 2)
 	awaitCheck(t, ns, "resident", "Healthy Passed", "")
 	killLeader(t)
-	cluster.Run(t, "kubectl", "exec", pod.Name, "--namespace", ns.Name, "--", "touch", "/dev/shm/go")
+	ns.EndWait(pod.Name)
 	require.Equal(t, v1.RunPassed, ns.AwaitRun("c", 2).Result)
 	status := ns.Check(t, "c").Status
 	require.Equal(t, []int64{2, 1, 0}, []int64{status.RunCount, status.Successes.Total, status.Failures.Total})

@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/watch"
@@ -36,16 +35,7 @@ type fleet struct {
 // newFleet starts the apps with the preset p, whose content is A=good.
 func newFleet(t *testing.T, size int, labels ...string) *fleet {
 	f := &fleet{Namespace: cluster.NewNamespace(t, labels...), t: t, serving: map[string]sets.Set[types.UID]{}, wentDown: sets.New[string](), touched: map[string]sets.Set[string]{}}
-	watcher, err := client.NewWithWatch(cluster.Config, client.Options{})
-	require.NoError(t, err)
-	pods, err := watcher.Watch(t.Context(), &corev1.PodList{}, client.InNamespace(f.Name), &client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: "0"}})
-	require.NoError(t, err)
-	t.Cleanup(pods.Stop)
-	go func() {
-		for change := range pods.ResultChan() {
-			f.note(change)
-		}
-	}()
+	f.FollowPods(f.note)
 	f.Preset("p", "selector: {}, env: [{name: A, value: good}]")
 	for i := range size {
 		f.apps = append(f.apps, fmt.Sprint("app-", i))

@@ -23,6 +23,13 @@ func (n *Namespace) Check(t require.TestingT, name string) *v1.SyntheticCheck {
 	return c
 }
 
+// ProbeAccount makes the ServiceAccount probe, for the probes that create workloads.
+func (n *Namespace) ProbeAccount() {
+	n.Apply(`{apiVersion: v1, kind: ServiceAccount, metadata: {name: probe}}`)
+	n.Apply(`{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: probe},
+		roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: podsteward-probe}, subjects: [{kind: ServiceAccount, name: probe}]}`)
+}
+
 // AwaitRun waits until a run of a check has ended.
 func (n *Namespace) AwaitRun(name string, number int64) (run v1.CheckRun) {
 	n.t.Helper()

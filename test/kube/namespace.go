@@ -13,7 +13,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/watch"
+	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/cache"
+	watchtools "k8s.io/client-go/tools/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
@@ -198,6 +202,23 @@ func (n *Namespace) Pods(t require.TestingT, app string) []corev1.Pod {
 		}
 	}
 	return pods
+}
+
+// FollowPods gives note every change to a pod, until the test ends. A busy API server closes watches, so it resumes.
+func (n *Namespace) FollowPods(note func(watch.Event)) {
+	n.t.Helper()
+	core, err := corev1client.NewForConfig(n.Config)
+	require.NoError(n.t, err)
+	pods := core.Pods(n.Name)
+	now, err := pods.List(n.t.Context(), metav1.ListOptions{})
+	require.NoError(n.t, err)
+	changes, err := watchtools.NewRetryWatcherWithContext(n.t.Context(), now.ResourceVersion, &cache.ListWatch{WatchFuncWithContext: pods.Watch})
+	require.NoError(n.t, err)
+	go func() {
+		for change := range changes.ResultChan() {
+			note(change)
+		}
+	}()
 }
 
 // Env returns the variables of a pod's first container.

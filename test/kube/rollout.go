@@ -11,7 +11,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -51,15 +50,7 @@ var AllStages = `pre: [` + Step("pre", "") + `], mid: [` + Step("mid", "") + `],
 func (c *Cluster) NewRollout(t *testing.T, spec, hooks string) *Rollout {
 	t.Helper()
 	r := &Rollout{Namespace: c.NewNamespace(t), Kind: "Deployment", spec: spec, seen: map[types.UID]*corev1.Pod{}, order: map[string]int{}}
-	watcher, err := client.NewWithWatch(c.Config, client.Options{Scheme: c.Scheme()})
-	require.NoError(t, err)
-	pods, err := watcher.Watch(t.Context(), &corev1.PodList{}, client.InNamespace(r.Name), &client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: "0"}})
-	require.NoError(t, err)
-	go func() {
-		for change := range pods.ResultChan() {
-			r.note(change)
-		}
-	}()
+	r.FollowPods(r.note)
 	if hooks != "" {
 		r.Apply(Manifest("RolloutHook", "h", hooks))
 	}

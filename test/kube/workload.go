@@ -1,6 +1,9 @@
 package kube
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
@@ -27,7 +30,15 @@ const WaitScript = `until [ -e /dev/shm/go ]; do sleep 0.1; done`
 
 // EndWait ends the WaitScript of a pod. It takes more arguments for kubectl exec.
 func (n *Namespace) EndWait(pod string, args ...string) {
-	n.Kubectl(append(append([]string{"exec", pod}, args...), "--", "touch", "/dev/shm/go")...)
+	n.t.Helper()
+	Eventually(n.t, func(t *assert.CollectT) {
+		_, err := n.Try("kubectl", slices.Concat([]string{"exec", pod, "--namespace", n.Name}, args, []string{"--", "touch", "/dev/shm/go"})...)
+		// The script may end its container before touch has exited, which then counts as killed.
+		if err != nil {
+			ended := n.Run(t, "kubectl", "get", "--namespace", n.Name, "pod/"+strings.TrimPrefix(pod, "pod/"), "--ignore-not-found", "--output=jsonpath={.kind}{..terminated.exitCode}")
+			require.NotEqual(t, "Pod", ended, err)
+		}
+	})
 }
 
 // IsReady asks of a pod's first container.

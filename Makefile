@@ -17,7 +17,7 @@ TOOLS := $(shell test/cluster/tools dir)/bin
 export CGO_ENABLED := 0
 export GOFLAGS += -trimpath
 
-.PHONY: help build image dist demo demo-ui demo-down test test-unit test-page test-compat test-proxy test-gitops test-controllers bin/controllers.test test-e2e test-deployers test-upgrade bench bench-files bench-wait chaos lint generate check-generated
+.PHONY: help build image dist demo demo-ui demo-down test test-unit test-page test-compat test-proxy test-gitops test-controllers bin/controllers.test test-e2e test-deployers test-nodes test-matrix test-upgrade fuzz bench bench-files bench-wait chaos lint generate check-generated
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-17s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -77,6 +77,14 @@ test-e2e: build ## Install the chart on a local cluster and test it there; needs
 test-deployers: build ## Follow each revert, abort, retry and repair with each way of applying; test-e2e has only Helm's default
 	@test/cluster/suite e2e -test.parallel 6 -test.timeout 40m -test.run NoDeployerMeetsAConflict
 
+test-nodes: build ## Test drains, lost nodes, placement and doctor on a local cluster of three nodes; needs root (RUN=regexp, KEEP=1)
+	@NODES=3 test/cluster/suite nodes -test.timeout 30m -test.run '$(RUN)'
+
+test-matrix: ## Run test-e2e on each release of Kubernetes; needs root (VERSIONS="1.30 1.32", RUN=regexp)
+	@failed=; for version in $(or $(VERSIONS),1.30 1.32 1.34); do \
+		KUBERNETES_VERSION=$$version $(MAKE) --no-print-directory test-e2e || failed+=" $$version"; done; \
+		[[ -z $$failed ]] || { echo "test-e2e failed on Kubernetes$$failed" >&2; exit 1; }
+
 test-upgrade: build ## Upgrade from the last release with every job in mid-flight; needs root (RUN=regexp, KEEP=1)
 	@test/cluster/suite upgrade -test.timeout 15m -test.run 'TestUpgrade/$(RUN)'
 
@@ -110,15 +118,20 @@ lint: ## Run golangci-lint, go vet, and the linters for scripts, the chart and t
 	$(TOOLS)/promtool test rules test/alerts/*.yaml
 	$(TOOLS)/actionlint
 
-generate: ## Generate the CRDs, the deep-copy code and docs/api.md from api/
+ROLES := internal/query/doctor/zz_roles.yaml
+GENERATED := docs/api.md api/*/zz_* charts/podsteward/files/crds/* $(ROLES)
+generate: ## Generate the CRDs, the deep-copy code and docs/api.md from api/, and doctor's roles from the chart
 	go -C tools build -o ../bin/controller-gen sigs.k8s.io/controller-tools/cmd/controller-gen
 	@# Whole descriptions would make the CRDs too large for kubectl apply without --server-side.
 	bin/controller-gen object crd:maxDescLen=140,generateEmbeddedObjectMeta=true paths=./api/... \
 		output:crd:dir=charts/podsteward/files/crds
 	go -C tools run ./apidoc ../api/v1 >docs/api.md
+	test/cluster/tools client
+	{ echo '# Generated from the chart by make generate. Do not edit.'; $(TOOLS)/helm template podsteward charts/podsteward --namespace podsteward | \
+		awk '/^---/ {keep = 0} /^kind: (Cluster)?Role$$/ {keep = 1; print "---"} keep && NF && !/^ *#|^  labels:|^    [a-z]/'; } >$(ROLES)
 
 check-generated: ## Fail if generated files or go.mod are out of date
-	@before=$$(cat docs/api.md api/*/zz_* charts/podsteward/files/crds/* | cksum) && $(MAKE) --no-print-directory generate && \
-		[[ $$before == "$$(cat docs/api.md api/*/zz_* charts/podsteward/files/crds/* | cksum)" ]] || \
+	@before=$$(cat $(GENERATED) | cksum) && $(MAKE) --no-print-directory generate && \
+		[[ $$before == "$$(cat $(GENERATED) | cksum)" ]] || \
 		{ echo "generated files were out of date: commit what make generate wrote" >&2; exit 1; }
 	for module in $(MODULES); do go -C $$module mod tidy -diff; done

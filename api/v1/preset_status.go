@@ -23,6 +23,7 @@ const (
 	ReasonInvalid           = "Invalid"
 	ReasonNamespaceExempt   = "NamespaceExempt"
 	ReasonNotRegistered     = "NotRegistered"
+	ReasonUnreachable       = "WebhookUnreachable"
 	ReasonOverLimit         = "OverLimit"
 	ReasonOwnerUnreadable   = "OwnerUnreadable"
 	ReasonNoConflicts       = "NoConflicts"

@@ -3,6 +3,8 @@ image:
   repository: podsteward
   # The default is the chart's appVersion.
   tag: ""
+  # With sha256:..., the tag is only a label.
+  digest: ""
   pullPolicy: IfNotPresent
 imagePullSecrets: []
 
@@ -13,9 +15,22 @@ replicas: 2
 # Add whatever else it needs in order to start, such as the network plugin's namespace.
 exemptNamespaces: []
 
+# For an API server that cannot reach pods, as on EKS with an overlay network. Each replica then needs a node of its own,
+# and the namespace the privileged Pod Security level. podsteward doctor says whether it is needed.
+hostNetwork: false
+# The replicas' own. The Service's stay as they are. A private GKE cluster lets the API server reach 10250.
+ports:
+  webhook: 9443
+  metrics: 8080
+  health: 8081
+  checks: 8082
+
 # Injection. See docs/presets.md. With false, repair is off too.
 presets:
   enabled: true
+  # Refuse a pod with podsteward.io/requires while podsteward is down, and in namespaces without presets.
+  # It makes the creation of every pod a little slower. See docs/performance.md.
+  requiresAnnotation: true
 
 # What each preset's repair policy may do. See docs/repair.md.
 repair:
@@ -144,4 +159,7 @@ priorityClassName: ""
 nodeSelector: {}
 tolerations: []
 affinity: {}
+# The default spreads the replicas over nodes if it can. One without a labelSelector gets theirs.
+topologySpreadConstraints: []
+podLabels: {}
 podAnnotations: {}

@@ -14,7 +14,7 @@ import (
 )
 
 func operatorCommand() *cobra.Command {
-	var options operator.Options
+	options := operator.Options{Version: ownVersion()}
 	var level slog.Level
 	cmd := &cobra.Command{
 		Use:   "operator",

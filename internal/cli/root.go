@@ -36,7 +36,7 @@ func Main() int {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(statusCommand(), uiCommand(), versionCommand(), whyCommand(), waitCommand(), dumpCommand(), injectCommand(), presetsCommand(), checksCommand(), hooksCommand(), ownersCommand(), convertCommand(), probeCommand(), operatorCommand())
+	root.AddCommand(statusCommand(), doctorCommand(), uiCommand(), versionCommand(), whyCommand(), waitCommand(), dumpCommand(), injectCommand(), presetsCommand(), checksCommand(), hooksCommand(), ownersCommand(), convertCommand(), probeCommand(), operatorCommand())
 	addCompletions(root, "")
 
 	switch err := root.Execute(); {

@@ -12,6 +12,13 @@ import (
 // version is set by the Makefile. For go install, the module's own is used.
 var version string
 
+func ownVersion() string {
+	if build, ok := debug.ReadBuildInfo(); ok {
+		return cmp.Or(version, build.Main.Version)
+	}
+	return version
+}
+
 func versionCommand() *cobra.Command {
 	var format outputFormat
 	cmd := &cobra.Command{
@@ -21,10 +28,7 @@ func versionCommand() *cobra.Command {
 				Version  string `json:"version"`
 				Go       string `json:"go"`
 				Platform string `json:"platform"`
-			}{version, runtime.Version(), runtime.GOOS + "/" + runtime.GOARCH}
-			if build, ok := debug.ReadBuildInfo(); ok {
-				info.Version = cmp.Or(version, build.Main.Version)
-			}
+			}{ownVersion(), runtime.Version(), runtime.GOOS + "/" + runtime.GOARCH}
 			if format != "" {
 				return printAs(cmd.OutOrStdout(), format, info)
 			}

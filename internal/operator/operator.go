@@ -47,9 +47,9 @@ func Run(ctx context.Context, cluster *rest.Config, o Options, clock clock.Clock
 	}
 	presets := jobs.presets
 	registrar := &registration.Registrar{
-		Client: manager.GetClient(), Live: manager.GetAPIReader(), Clock: clock, Catalog: presets,
+		Client: manager.GetClient(), Live: manager.GetAPIReader(), Clock: clock, Catalog: presets, Publisher: jobs.publisher,
 		Name: name, Endpoint: endpoint, Exempt: o.exempt(),
-		Presets: o.PresetsEnabled, Hooks: o.HooksEnabled, Checks: o.Checks.Enabled,
+		Presets: o.PresetsEnabled, Requires: o.RequiresAnnotation, Hooks: o.HooksEnabled, Checks: o.Checks.Enabled,
 	}
 	rotator := &certs.Rotator{
 		Client: manager.GetClient(), Clock: clock, Secret: types.NamespacedName{Namespace: o.Namespace, Name: secretName},
@@ -68,6 +68,7 @@ func Run(ctx context.Context, cluster *rest.Config, o Options, clock clock.Clock
 		jobs.addOwnerGuard(ctx, registrar),
 		jobs.addRetention(),
 		jobs.addNotices(),
+		jobs.addSelfTest(registrar),
 		manager.AddHealthzCheck("ping", healthz.Ping),
 		manager.AddReadyzCheck("webhook", manager.GetWebhookServer().StartedChecker()),
 		manager.AddReadyzCheck("registered", registered(presets, holder, registrar)),

@@ -31,6 +31,9 @@ const minCertificateLifetime = 10 * time.Second
 
 // Options are the operator's settings.
 type Options struct {
+	// Version is the program's, and has no flag.
+	Version string
+
 	Namespace              string
 	ExemptNamespaces       []string
 	LeaderElection         bool
@@ -42,6 +45,7 @@ type Options struct {
 	ShutdownDelay          time.Duration
 	CertificateLifetime    time.Duration
 	PresetsEnabled         bool
+	RequiresAnnotation     bool
 	RepairEnabled          bool
 	Repair                 repair.Options
 	Reload                 ReloadOptions
@@ -92,6 +96,7 @@ func (o *Options) AddFlags(flags *pflag.FlagSet) {
 	flags.DurationVar(&o.CertificateLifetime, "certificate-lifetime", 365*24*time.Hour, "How long a webhook certificate lasts; it is replaced after two thirds of that")
 
 	flags.BoolVar(&o.PresetsEnabled, "presets", true, "Inject presets; with false, repair is off too")
+	flags.BoolVar(&o.RequiresAnnotation, "requires-annotation", true, "Have the API server look at every pod for podsteward.io/requires, and fail closed for those that have it")
 	flags.BoolVar(&o.RepairEnabled, "repair", true, "Replace pods that are out of date, as their presets ask")
 	flags.BoolVar(&o.Repair.DryRun, "repair-dry-run", false, "Only report in Events what repair would do")
 	flags.DurationVar(&o.Repair.FailingAfter, "repair-failing-after", 5*time.Minute, "How long a pod may be unready or in init before it counts as failing")

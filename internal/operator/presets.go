@@ -36,7 +36,7 @@ func (s *shared) addPresets(ctx context.Context, registrar *registration.Registr
 	counter := &coverage.Controller{Live: manager.GetAPIReader(), Presets: s.presets, Pods: s.pods, Coverage: s.coverage}
 	status := &presetcontroller.Controller{
 		Client: manager.GetClient(), Clock: s.clock, Publisher: s.publisher, Presets: s.presets,
-		Coverage: s.coverage, Validator: validator, Registered: registrar.Registered, OverLimit: registrar.OverLimit, Broken: s.broken,
+		Coverage: s.coverage, Validator: validator, Reach: s.reach, Registered: registrar.Registered, OverLimit: registrar.OverLimit, Broken: s.broken,
 		Rollouts: &presetcontroller.Rollouts{
 			Live: s.kinds, DryRuns: manager.GetClient(), Presets: s.presets, Pods: s.pods, Events: s.events, Repairs: s.RepairEnabled && !s.Repair.DryRun,
 		},

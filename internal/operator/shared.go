@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -25,6 +26,7 @@ type shared struct {
 	Options
 	manager ctrl.Manager
 	clock   clock.Clock
+	core    rest.Interface
 	// kinds reads owners of any kind.
 	kinds     *kinds.Cache
 	presets   *state.Presets
@@ -35,6 +37,7 @@ type shared struct {
 	runner    *runner.Runner
 	logs      logs.Reader
 	reports   *state.Reports
+	reach     *state.Reach
 	// broken and roots are nil if diagnosis is off.
 	broken *state.Broken
 	roots  *state.Roots
@@ -49,15 +52,17 @@ func share(ctx context.Context, manager ctrl.Manager, o Options, clock clock.Clo
 	}
 	pods, podsErr := state.NewPods(core.RESTClient())
 	events, eventsErr := state.NewEvents(core.RESTClient())
-	instance, err := os.Hostname()
+	// On the host's network, a pod has the name of its node.
+	host, err := os.Hostname()
+	instance := cmp.Or(os.Getenv("POD_NAME"), host)
 	if err := errors.Join(podsErr, eventsErr, err); err != nil {
 		return nil, err
 	}
 	served := kinds.NewCache(manager.GetConfig(), client.Options{Scheme: manager.GetScheme(), HTTPClient: manager.GetHTTPClient()}, clock)
 	presets := &state.Presets{Catalog: catalog.New(manager.GetCache(), served, o.exempt())}
 	s := &shared{
-		Options: o, manager: manager, clock: clock, kinds: served, presets: presets, coverage: state.NewCoverage(presets, pods), pods: pods, events: events,
-		publisher: publish.New(manager.GetClient(), manager.GetAPIReader(), clock, instance, events.In), logs: logs.Reader{Pods: core}, reports: state.NewReports(),
+		Options: o, manager: manager, clock: clock, core: core.RESTClient(), kinds: served, presets: presets, coverage: state.NewCoverage(presets, pods), pods: pods, events: events,
+		publisher: publish.New(manager.GetClient(), manager.GetAPIReader(), clock, instance, events.In), logs: logs.Reader{Pods: core}, reports: state.NewReports(), reach: &state.Reach{},
 	}
 	if o.DiagnosisEnabled {
 		s.broken, s.roots = state.NewBroken(), s.newRoots()

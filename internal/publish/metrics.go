@@ -33,6 +33,8 @@ var (
 		"The finished pods that were removed, by PodRetention and phase.", "retention", "phase")
 	Notices = counters("podsteward_notices_total",
 		"Notices by receiver and outcome: sent, or dropped for good. The outcome failed counts requests.", "receiver", "outcome")
+	WebhookReachable = gauges("podsteward_webhook_reachable",
+		"Whether the API server reaches the webhooks, by the self-test. Only the leader has it.")
 	CertificateExpiry = promauto.With(metrics.Registry).NewGauge(prometheus.GaugeOpts{
 		Name: "podsteward_certificate_expiry_timestamp_seconds", Help: "When the certificate that this replica serves expires.",
 	})

@@ -11,12 +11,12 @@ import (
 	coordinationv1 "k8s.io/api/coordination/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/duration"
-	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/podsteward/podsteward/internal/cluster/ledger"
 	"github.com/podsteward/podsteward/internal/incident"
 	"github.com/podsteward/podsteward/internal/kube/text"
+	"github.com/podsteward/podsteward/internal/query/doctor"
 )
 
 // installation is the name of the operator's webhook configurations and Lease, and that of its usual namespace.
@@ -58,12 +58,6 @@ func readOperator(ctx context.Context, from client.Reader, namespace string) Ope
 	return o
 }
 
-// A leader renews its Lease every few seconds, and the next takes a released one at once. The rest is for clocks that differ.
-const (
-	leaseExpired  = 45 * time.Second
-	leaseReleased = 10 * time.Second
-)
-
 // outage says why the operator is not working, or is empty. inUse means that there are objects which need it.
 func (o Operator) outage(now time.Time, inUse bool) string {
 	switch {
@@ -71,13 +65,8 @@ func (o Operator) outage(now time.Time, inUse bool) string {
 		return "it is not installed, though its resources are"
 	case o.Unregistered:
 		return "no replica has started yet"
-	case o.Lease == nil || o.Lease.RenewTime == nil:
-		return ""
 	}
-	if age := now.Sub(o.Lease.RenewTime.Time); age > leaseExpired || (age > leaseReleased && ptr.Deref(o.Lease.HolderIdentity, "") == "") {
-		return "no replica has led for " + duration.HumanDuration(age)
-	}
-	return ""
+	return doctor.Leaderless(o.Lease, now)
 }
 
 func (o Operator) problems(now time.Time, inUse bool) (problems []Problem) {

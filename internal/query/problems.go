@@ -122,6 +122,10 @@ func (o *Overview) Problems() []Problem {
 			p.Severity, p.Reason, p.Message = Critical, v1.ReasonRolloutHalted, preset.Rollout.Message
 		case preset.State == v1.ReasonRolloutAborted && preset.Rollout != nil:
 			p.Reason, p.Message = preset.State, preset.Rollout.Message
+		case preset.State == v1.ReasonUnreachable:
+			p.Severity, p.Reason, p.Message, p.Next = Critical, preset.State, "the API server cannot reach the webhook, so new pods miss it", "podsteward doctor"
+			problems = append(problems, p)
+			continue
 		case preset.State != v1.ReasonActive:
 			p.Reason, p.Message = preset.State, "it is not known to be in force; see its Ready condition"
 		case p.Pods > 0:

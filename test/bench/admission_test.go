@@ -57,7 +57,7 @@ func admission(b *testing.B) {
 	// They take turns, so that whatever else the machine does falls on all.
 	compare := func(b *testing.B, clients, turns, podsPerTurn int) {
 		var mu sync.Mutex
-		times, calls := map[string][]time.Duration{}, cluster.WebhookCalls(b)
+		times, calls := map[string][]time.Duration{}, cluster.WebhookCalls(b, `type="admit"`)
 		for turn := range len(compared) * turns {
 			namespace := compared[(turn+turn/len(compared))%len(compared)]
 			var wg sync.WaitGroup
@@ -81,7 +81,7 @@ func admission(b *testing.B) {
 				report(b, percentile(times[served], p)/percentile(times[other], p), name+"-of-"+other)
 			}
 		}
-		report(b, (cluster.WebhookCalls(b)-calls)/float64(len(times[served])), "calls/pod")
+		report(b, (cluster.WebhookCalls(b, `type="admit"`)-calls)/float64(len(times[served])), "calls/pod")
 		for namespace := range times {
 			require.NoError(b, cluster.DeleteAllOf(b.Context(), &corev1.Pod{}, client.InNamespace(namespace)))
 		}
@@ -95,11 +95,11 @@ func admission(b *testing.B) {
 		}
 	})
 	b.Run("no-presets", func(b *testing.B) {
-		calls := cluster.WebhookCalls(b)
+		calls := cluster.WebhookCalls(b, `type="admit"`)
 		for range 100 {
 			create(uncovered)
 		}
-		report(b, cluster.WebhookCalls(b)-calls, "calls")
+		report(b, cluster.WebhookCalls(b, `type="admit"`)-calls, "calls")
 		require.NoError(b, cluster.DeleteAllOf(b.Context(), &corev1.Pod{}, client.InNamespace(uncovered)))
 	})
 }

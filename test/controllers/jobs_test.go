@@ -26,7 +26,7 @@ func TestEachJobWorksWithOnlyItsOwnRoleAndWebhooks(t *testing.T) {
 		role, webhooks string
 		try            func(*testing.T, *kube.Namespace)
 	}{
-		"presets": {"presets", "preset-guard requires", func(t *testing.T, ns *kube.Namespace) {
+		"presets": {"presets", "preset-guard requires self-test", func(t *testing.T, ns *kube.Namespace) {
 			ns.Preset("p", "selector: {}, "+envA)
 			kube.Eventually(t, func(c *assert.CollectT) {
 				require.Contains(c, kube.Env(ns.Apply(podManifest("", ""), dryRun).Pod(c)), "A")
@@ -37,18 +37,18 @@ func TestEachJobWorksWithOnlyItsOwnRoleAndWebhooks(t *testing.T) {
 			newApp(t, ns, "Deployment", "web", noImage)
 			ns.AwaitWatch("w", v1.ConditionDegraded, "ImageNotFound")
 		}},
-		"checks": {"checks", "check-guard", func(t *testing.T, ns *kube.Namespace) {
+		"checks": {"checks", "check-guard self-test", func(t *testing.T, ns *kube.Namespace) {
 			ns.Apply(kube.Manifest("SyntheticCheck", "c", "once: true, "+checker))
 			exit(t, ns.AwaitChecker("c", 1), 0)
 			ns.AwaitNone("pods")
 		}},
-		"hooks": {"hooks", "hold.hooks opt-in-and-recreate.hooks opt-in-statefulset.hooks opt-in.hooks superseded.hooks", func(t *testing.T, ns *kube.Namespace) {
+		"hooks": {"hooks", "hold.hooks opt-in-and-recreate.hooks opt-in-statefulset.hooks opt-in.hooks self-test superseded.hooks", func(t *testing.T, ns *kube.Namespace) {
 			ns.Apply(kube.Manifest("RolloutHook", "h", "pre: [{name: a, command: [a]}]"))
 			ns.Apply(workloadManifest("Deployment", "web", "annotations: {podsteward.io/hooks: h}"))
 			ns.AwaitEvent("Deployment/web", "HookStarted", "")
 			ns.Run(t, "kubectl", "wait", "hookruns", "--all", "--namespace", ns.Name, "--for=jsonpath={.status.steps[0].tries[0].podUID}")
 		}},
-		"ownerGuard": {"owner-guard", "owner-guard", func(t *testing.T, ns *kube.Namespace) {
+		"ownerGuard": {"owner-guard", "owner-guard self-test", func(t *testing.T, ns *kube.Namespace) {
 			bad := configMap("c", refTo(ns.Apply(configMap("owner")), "uid: ", "uid: old-"))
 			kube.Eventually(t, func(c *assert.CollectT) { require.Len(c, ns.Apply(bad, dryRun).Warnings, 1) })
 		}},
@@ -97,7 +97,7 @@ func TestEachJobWorksWithOnlyItsOwnRoleAndWebhooks(t *testing.T) {
 
 func TestTheChartRefusesValuesThatItDoesNotKnow(t *testing.T) {
 	for _, value := range []string{"repair.dryrun=true", "repair.enabled=no", "repair.failingAfter=5", "ownerGuard.resources={secrets}", "flowControl.shares=101", "hooks=null",
-		"notify.webhook.url=hooks.example.com", "notify.labels={severity}"} {
+		"notify.webhook.url=hooks.example.com", "notify.labels={severity}", "image.digest=abc", "ports.webhook=443", "ports.web=9000"} {
 		_, err := cluster.Try("helm", "template", kube.Chart, "--set", value)
 		require.ErrorContains(t, err, "schema", value)
 	}

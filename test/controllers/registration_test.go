@@ -1,8 +1,11 @@
 package controllers
 
 import (
+	"context"
 	"fmt"
 	"net"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -136,4 +139,70 @@ func TestAWebhookThatHangsCostsAPodOneWait(t *testing.T) {
 	require.NoError(t, err)
 	defer silent.Close() //nolint:errcheck // Nothing was written.
 	require.Equal(t, 1.0, callsForAPod(t, ns))
+}
+
+func TestSelectorsThatAProviderKeepsRewritingAreLeftAndThePlanStillTakesEffect(t *testing.T) {
+	startOperator(t)
+	theirs := metav1.LabelSelectorRequirement{Key: "provider.example.com/managed", Operator: metav1.LabelSelectorOpDoesNotExist}
+	rewrites := 0
+	// rewrite is the provider's controller.
+	rewrite := func(t require.TestingT) {
+		var config admissionv1.MutatingWebhookConfiguration
+		require.NoError(t, cluster.Get(context.Background(), client.ObjectKey{Name: "podsteward"}, &config))
+		changed := false
+		for _, entry := range config.Webhooks {
+			if selector := entry.NamespaceSelector; !slices.ContainsFunc(selector.MatchExpressions, func(r metav1.LabelSelectorRequirement) bool { return r.Key == theirs.Key }) {
+				selector.MatchExpressions, changed = append(selector.MatchExpressions, theirs), true
+			}
+		}
+		if changed {
+			require.NoError(t, cluster.Update(context.Background(), &config))
+			rewrites++
+		}
+	}
+	kube.Eventually(t, func(c *assert.CollectT) {
+		rewrite(c)
+		require.NotEmpty(c, cluster.In(t, "default").Events(c, "MutatingWebhookConfiguration/podsteward", "SelectorsRewritten"))
+	})
+	require.GreaterOrEqual(t, rewrites, 2, "the first edit is undone")
+
+	ns := cluster.NewNamespace(t)
+	ns.Preset("p", "selector: {}, "+envA)
+	kube.Eventually(t, func(c *assert.CollectT) {
+		rewrite(c)
+		require.Contains(c, kube.Env(ns.Apply(podManifest("", ""), dryRun).Pod(c)), "A")
+	})
+}
+
+func TestPresetsAreNotReadyWhileTheAPIServerCannotReachTheWebhook(t *testing.T) {
+	elsewhere, err := kube.FreeAddresses()
+	require.NoError(t, err)
+	stop := runOperator(t, "--webhook-url=https://"+elsewhere.Webhook)
+	ns := cluster.NewNamespace(t)
+	ns.Apply(kube.PresetManifest("p", "selector: {}, "+envA))
+	require.Contains(t, ns.AwaitCondition("p", v1.ConditionReady, v1.ReasonUnreachable).Message, "connection refused")
+	_, page := kube.HTTPGet(t.Context(), t, "http://"+addresses.Metrics+"/metrics")
+	require.Contains(t, page, "podsteward_webhook_reachable 0")
+
+	stop()
+	startOperator(t)
+	ns.AwaitCondition("p", v1.ConditionReady, v1.ReasonActive)
+}
+
+func TestAFieldThatTheAPIServerDropsGetsAWarning(t *testing.T) {
+	startOperator(t)
+	// Its feature gate is off in each release that is tested.
+	reply := cluster.NewNamespace(t).Apply(kube.PresetManifest("p", `selector: {}, sidecars: [{name: proxy, image: proxy, lifecycle: {stopSignal: SIGUSR1}}]`), dryRun)
+	require.Regexp(t, `spec.sidecars\[0\].lifecycle\S*: this cluster's API server drops the field`, strings.Join(reply.Warnings, "\n"))
+}
+
+func TestWithoutItsEntryTheRequiresAnnotationCountsOnlyWherePresetsAre(t *testing.T) {
+	startOperator(t, "--requires-annotation=false")
+	covered, other := cluster.NewNamespace(t), cluster.NewNamespace(t)
+	covered.Preset("p", "selector: {}, "+envA)
+	demanding := kube.PodManifest("name: web, annotations: {"+v1.RequiresAnnotation+": absent}", "true")
+	kube.Eventually(t, func(c *assert.CollectT) {
+		require.ErrorContains(c, covered.TryApply(demanding, dryRun).Err, "absent")
+		require.NoError(c, other.TryApply(demanding, dryRun).Err)
+	})
 }

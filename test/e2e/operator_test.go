@@ -51,6 +51,12 @@ func TestOperatorComesBackByItself(t *testing.T) {
 	ns.Preset("new", `selector: {}, `+envA)
 }
 
+func TestDoctorPassesTheInstallation(t *testing.T) {
+	cluster.AwaitDoctor(t)
+	_, err := cluster.Try(kube.Podsteward, "doctor", "--as=nobody")
+	require.ErrorContains(t, err, "exit status 2: error: some checks could not be made")
+}
+
 // serialServedBy shakes hands with one replica, trusting what the API server trusts.
 func serialServedBy(t *testing.T, pod corev1.Pod) (string, error) {
 	t.Helper()

@@ -20,6 +20,12 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: No replica of podsteward leads. Checks do not run, and rollouts with hooks wait.
+      - alert: PodstewardWebhookUnreachable
+        expr: min(podsteward_webhook_reachable) == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "The API server cannot reach podsteward's webhooks, so new pods get no presets. Run: podsteward doctor"
       - alert: PodstewardCertificateExpiring
         expr: min(podsteward_certificate_expiry_timestamp_seconds) - time() < 3600
         for: 5m

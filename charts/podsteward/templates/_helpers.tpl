@@ -39,7 +39,7 @@ subjects:
 {{- end }}
 
 {{- define "podsteward.image" -}}
-{{ .Values.image.repository }}:{{ toString (default .Chart.AppVersion .Values.image.tag) }}
+{{ .Values.image.repository }}:{{ toString (default .Chart.AppVersion .Values.image.tag) }}{{ with .Values.image.digest }}@{{ . }}{{ end }}
 {{- end }}
 
 {{/* The specs of the checks that are switched on, by name, as JSON. */}}
@@ -73,4 +73,11 @@ subjects:
 {{- range $key, $value := $given }}{{ $_ := set $all $key $value }}{{ end -}}
 {{- range list "alertmanager" "webhook" }}{{ $_ := set $all . (merge dict (index $given . | default dict) $none) }}{{ end -}}
 {{ toJson $all }}
+{{- end }}
+
+{{/* The values under ports, as JSON, for the same reason. */}}
+{{- define "podsteward.ports" -}}
+{{- $ports := merge dict (.Values.ports | default dict) (dict "webhook" 9443 "metrics" 8080 "health" 8081 "checks" 8082) -}}
+{{- if ne (values $ports | toStrings | uniq | len) 4 }}{{ fail "the four values under ports must differ" }}{{ end -}}
+{{ toJson $ports }}
 {{- end }}

@@ -1,4 +1,5 @@
 {{- $notify := include "podsteward.notify" . | fromJson }}
+{{- $ports := include "podsteward.ports" . | fromJson }}
 {{- $secrets := dict }}
 {{- range $receiver := list "alertmanager" "webhook" }}
 {{- with (index $notify $receiver).secret }}{{ $_ := set $secrets $receiver . }}{{ end }}
@@ -14,17 +15,26 @@ spec:
   # The Service's routes follow readiness with a delay.
   minReadySeconds: 2
   strategy:
+    {{- if .Values.hostNetwork }}
+    # A replica has its node's ports, so a further one may find no node.
+    rollingUpdate: {maxUnavailable: 1, maxSurge: 1}
+    {{- else }}
     rollingUpdate: {maxUnavailable: 0, maxSurge: 1}
+    {{- end }}
   selector:
     matchLabels: {{- include "podsteward.selector" . | nindent 6 }}
   template:
     metadata:
-      labels: {{- include "podsteward.labels" . | nindent 8 }}
+      labels: {{- merge (include "podsteward.labels" . | fromYaml) (.Values.podLabels | default dict) | toYaml | nindent 8 }}
       {{- with .Values.podAnnotations }}
       annotations: {{- toYaml . | nindent 8 }}
       {{- end }}
     spec:
       serviceAccountName: podsteward
+      {{- if .Values.hostNetwork }}
+      hostNetwork: true
+      dnsPolicy: ClusterFirstWithHostNet
+      {{- end }}
       securityContext:
         runAsNonRoot: true
         seccompProfile: {type: RuntimeDefault}
@@ -39,6 +49,10 @@ spec:
             - {{ print "--log-level=" .Values.logLevel | quote }}
             - {{ print "--certificate-lifetime=" .Values.certificateLifetime | quote }}
             - {{ print "--presets=" .Values.presets.enabled | quote }}
+            - {{ print "--requires-annotation=" (dig "requiresAnnotation" true .Values.presets) | quote }}
+            {{- range $port, $flag := dict "webhook" "webhook" "metrics" "metrics" "health" "health-probe" "checks" "checks" }}
+            - {{ print "--" $flag "-bind-address=:" (index $ports $port | int) | quote }}
+            {{- end }}
             {{- with .Values.repair }}
             - {{ print "--repair=" .enabled | quote }}
             - {{ print "--repair-dry-run=" .dryRun | quote }}
@@ -97,16 +111,18 @@ spec:
             - name: POD_NAMESPACE
               valueFrom:
                 fieldRef: {fieldPath: metadata.namespace}
+            - name: POD_NAME
+              valueFrom:
+                fieldRef: {fieldPath: metadata.name}
             # The heap is mostly caches, which would be doubled by the default of 100.
             - {name: GOGC, value: "25"}
             - name: GOMEMLIMIT
               valueFrom:
                 resourceFieldRef: {resource: limits.memory}
           ports:
-            - {name: webhook, containerPort: 9443}
-            - {name: metrics, containerPort: 8080}
-            - {name: health, containerPort: 8081}
-            - {name: checks, containerPort: 8082}
+            {{- range list "webhook" "metrics" "health" "checks" }}
+            - {name: {{ . }}, containerPort: {{ index $ports . | int }}}
+            {{- end }}
           readinessProbe:
             httpGet: {path: /readyz, port: health}
             periodSeconds: 2
@@ -134,11 +150,10 @@ spec:
         {{- end }}
       {{- end }}
       topologySpreadConstraints:
-        - topologyKey: kubernetes.io/hostname
-          maxSkew: 1
-          whenUnsatisfiable: ScheduleAnyway
-          labelSelector:
-            matchLabels: {{- include "podsteward.selector" . | nindent 14 }}
+        {{- $own := dict "labelSelector" (dict "matchLabels" (include "podsteward.selector" . | fromYaml)) }}
+        {{- range .Values.topologySpreadConstraints | default (list (dict "topologyKey" "kubernetes.io/hostname" "maxSkew" 1 "whenUnsatisfiable" "ScheduleAnyway")) }}
+        - {{ hasKey . "labelSelector" | ternary . (merge dict . $own) | toJson }}
+        {{- end }}
       {{- range $field := list "imagePullSecrets" "priorityClassName" "nodeSelector" "tolerations" "affinity" }}
       {{- with index $.Values $field }}
       {{ $field }}: {{ toJson . }}

@@ -98,7 +98,7 @@ spec:
   policyName: podsteward-approvals
   validationActions: [Deny]
 ---
-# An annotation in the wrong place would do nothing, in silence.
+# An annotation in the wrong place would do nothing, in silence. Pods are left out, since each would be converted for CEL.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
@@ -111,12 +111,11 @@ spec:
       - {apiGroups: [apps], apiVersions: [v1], resources: [deployments, statefulsets, daemonsets, replicasets], operations: [CREATE, UPDATE]}
       - {apiGroups: [batch], apiVersions: [v1], resources: [jobs, cronjobs], operations: [CREATE, UPDATE]}
       - {apiGroups: [""], apiVersions: [v1], resources: [replicationcontrollers], operations: [CREATE, UPDATE]}
-      - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE]}
       - {apiGroups: [argoproj.io, apps.kruise.io, apps.openshift.io], apiVersions: ["*"], resources: [rollouts, clonesets, statefulsets, daemonsets, deploymentconfigs], operations: [CREATE, UPDATE]}
   matchConditions:
     # Controllers copy annotations to what they make.
     - name: not-made-by-a-controller
-      expression: '!(request.kind.kind in ["ReplicaSet", "Job", "Pod", "ReplicationController"] && has(object.metadata.ownerReferences))'
+      expression: '!(request.kind.kind in ["ReplicaSet", "Job", "ReplicationController"] && has(object.metadata.ownerReferences))'
   variables:
     - {name: annotated, expression: 'object.metadata.?annotations[?"podsteward.io/hooks"].hasValue()'}
   validations:

@@ -17,6 +17,8 @@ rules:
   - {apiGroups: [""], resources: [secrets], verbs: [create]}
   - {apiGroups: [""], resources: [secrets], resourceNames: [podsteward-webhook-tls], verbs: [list, watch, update]}
   - {apiGroups: [""], resources: [configmaps], resourceNames: [podsteward-incidents], verbs: [get, patch]}
+  # Dry runs: the self-test, and those in which the API server checks a preset's content.
+  - {apiGroups: [""], resources: [podtemplates], verbs: [create]}
   # Leader election.
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
   - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [podsteward], verbs: [get, update]}

@@ -16,16 +16,4 @@ rules:
   - {apiGroups: [""], resources: [pods/status], verbs: [patch]}
 ---
 {{ include "podsteward.bind" (list . "podsteward-presets") }}
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: Role
-metadata:
-  name: podsteward-presets
-  namespace: {{ .Release.Namespace | quote }}
-  labels: {{- include "podsteward.labels" . | nindent 4 }}
-rules:
-  # Dry runs, in which the API server checks a preset's content.
-  - {apiGroups: [""], resources: [podtemplates], verbs: [create]}
----
-{{ include "podsteward.bindHere" (list . "Role" "podsteward-presets" "podsteward") }}
 {{- end }}

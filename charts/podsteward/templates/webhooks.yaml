@@ -29,6 +29,6 @@ metadata:
   name: podsteward
   labels: {{- include "podsteward.labels" $ | nindent 4 }}
   annotations:
-    # AKS would otherwise edit the namespace selectors, which the operator would edit back.
+    # AKS would otherwise edit the namespace selectors.
     admissions.enforcer/disabled: "true"
 {{- end }}

@@ -20,9 +20,5 @@ func Covering(ctx context.Context, c rest.Interface, namespace string) admission
 	result := c.Post().AbsPath("/apis", v1.GroupVersion.String()).Namespace(namespace).Resource("podpresets").
 		Param("dryRun", metav1.DryRunAll).Param("fieldManager", string(admission.AskCovering)).
 		SetHeader("Content-Type", runtime.ContentTypeJSON).Body(body).Do(ctx)
-	var warnings []string
-	for _, warning := range result.Warnings() {
-		warnings = append(warnings, warning.Text)
-	}
-	return admission.ReadCovering(warnings)
+	return admission.ReadCovering(warningsOf(result))
 }

@@ -37,12 +37,10 @@ func (v *Validator) Validate(ctx context.Context, object v1.Preset) (*preset.Pre
 	}
 
 	trial := p.Trial()
-	err := v.Client.Create(ctx, &corev1.PodTemplate{
-		ObjectMeta: metav1.ObjectMeta{Namespace: v.Namespace, Name: "podsteward-trial"},
-		Template:   trial.Template,
-	}, client.DryRunAll)
+	tried := &corev1.PodTemplate{ObjectMeta: metav1.ObjectMeta{Namespace: v.Namespace, Name: "podsteward-trial"}, Template: *trial.Template.DeepCopy()}
+	err := v.Client.Create(ctx, tried, client.DryRunAll)
 	if err == nil {
-		return p.WithAdvice(v.missingClasses(ctx, p)), nil
+		return p.WithAdvice(append(trial.Dropped(&tried.Template), v.missingClasses(ctx, p)...)), nil
 	}
 	var causes []metav1.StatusCause
 	if status, ok := errors.AsType[*apierrors.StatusError](err); ok && apierrors.IsInvalid(err) && status.ErrStatus.Details != nil {

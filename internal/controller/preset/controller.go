@@ -38,6 +38,7 @@ type Controller struct {
 	Presets   *state.Presets
 	Coverage  *state.Coverage
 	Validator *dryrun.Validator
+	Reach     *state.Reach
 	// Registered reports whether the API server sends a preset's pods to the webhook.
 	Registered func(context.Context, *preset.Preset) (bool, error)
 	// OverLimit says why the webhook configuration has no room for a required preset. It is nil if there is room.
@@ -57,6 +58,7 @@ func (c *Controller) Register(manager ctrl.Manager) error {
 		Watches(&v1.PodPreset{}, &handler.EnqueueRequestForObject{}).
 		Watches(&v1.ClusterPodPreset{}, &handler.EnqueueRequestForObject{}).
 		Watches(&admissionv1.MutatingWebhookConfiguration{}, all).
+		WatchesRawSource(c.Reach.Source(c.Presets)).
 		WatchesRawSource(c.Coverage.Counted(func(queue state.Queue, key types.NamespacedName) { queue.Add(ctrl.Request{NamespacedName: key}) }))
 	if c.Ledger != nil {
 		b = b.Watches(&corev1.ConfigMap{}, all, builder.WithPredicates(predicate.Funcs{UpdateFunc: haltsMayDiffer}))
@@ -143,6 +145,7 @@ func (c *Controller) observe(ctx context.Context, object v1.Preset) (*observed, 
 	if seen.registered, err = c.Registered(ctx, p); err != nil {
 		return nil, err
 	}
+	seen.unreachable, seen.tested = c.Reach.Failure()
 	if excess := c.OverLimit(ctx, p); excess != nil {
 		seen.overLimit = excess.Detail
 	}

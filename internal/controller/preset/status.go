@@ -32,6 +32,9 @@ type observed struct {
 	// coverage is nil for a preset that is not in force. The rest is then unknown.
 	coverage   *coverage.Result
 	registered bool
+	// unreachable says why the API server does not reach the webhook. It may yet be so unless tested is set.
+	unreachable string
+	tested      bool
 	// overLimit says why a required preset is not.
 	overLimit string
 	// rollout is nil for a preset that is not staged.
@@ -71,7 +74,7 @@ func statusOf(object v1.Preset, seen *observed, now time.Time) (status v1.Preset
 		c.Type = kind
 		condition.Set(&status.Conditions, object.GetGeneration(), now, c)
 	}
-	if ready, known := readyOf(object.GetNamespace(), seen); known {
+	if ready, known := readyOf(object, seen); known {
 		set(v1.ConditionReady, ready)
 	}
 	set(v1.ConditionConflicting, conflictingOf(status.LastRefusal, conflicted))
@@ -118,8 +121,9 @@ func stoppedFor(d *rollout.Decision) string {
 	return map[v1.PresetRolloutPhase]string{v1.PresetHalted: v1.ReasonRolloutHalted, v1.PresetAborted: v1.ReasonRolloutAborted}[d.State.Phase]
 }
 
-// readyOf has nothing new for a preset that was found invalid earlier.
-func readyOf(namespace string, seen *observed) (ready metav1.Condition, known bool) {
+// readyOf has nothing new for a preset that was found invalid earlier, nor for one that an earlier leader's self-test failed.
+func readyOf(object v1.Preset, seen *observed) (ready metav1.Condition, known bool) {
+	namespace, stored := object.GetNamespace(), meta.FindStatusCondition(object.PresetStatus().Conditions, v1.ConditionReady)
 	switch {
 	case slices.Contains(seen.exempt, namespace):
 		return no(v1.ReasonNamespaceExempt, fmt.Sprintf("podsteward stays out of namespace %s, so the preset has no effect.", namespace)), true
@@ -132,6 +136,10 @@ func readyOf(namespace string, seen *observed) (ready metav1.Condition, known bo
 	case !seen.registered:
 		return no(v1.ReasonNotRegistered,
 			"The API server does not send the preset's pods to the webhook. If this lasts, podsteward has been uninstalled or is failing."), true
+	case seen.unreachable != "":
+		return no(v1.ReasonUnreachable, "The API server cannot reach the webhook, so new pods miss the preset; run podsteward doctor. It says: "+seen.unreachable), true
+	case !seen.tested && stored != nil && stored.Reason == v1.ReasonUnreachable:
+		return ready, false
 	case stoppedFor(seen.rollout) != "":
 		return no(stoppedFor(seen.rollout), seen.rollout.Condition.Message), true
 	case seen.coverage.UnknownOwner != "":

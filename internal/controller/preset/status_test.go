@@ -34,6 +34,7 @@ func TestStatusOf(t *testing.T) {
 	}}
 	broken := []tenant.Broken{{Namespace: "shop", Workload: "Deployment/web", Cause: "ImageNotFound"}}
 	breaking := v1.PresetStatus{Conditions: []metav1.Condition{{Type: v1.ConditionBreaksPods, Status: metav1.ConditionTrue, Reason: v1.ReasonPodsBroken, Message: "as before"}}}
+	unreachable := v1.PresetStatus{Conditions: []metav1.Condition{{Type: v1.ConditionReady, Status: metav1.ConditionFalse, Reason: v1.ReasonUnreachable, Message: "as before"}}}
 	active := observed{coverage: counted, registered: true}
 	staged := func(phase v1.PresetRolloutPhase, next time.Time) observed {
 		return observed{coverage: counted, registered: true, rollout: &rollout.Decision{
@@ -48,13 +49,16 @@ func TestStatusOf(t *testing.T) {
 		reasons, message string
 		next             time.Duration
 	}{
-		"in force":       {seen: active, reasons: "+Active -NoConflicts"},
-		"exempt":         {seen: observed{exempt: []string{"shop"}}, reasons: "-NamespaceExempt -NoConflicts", message: "stays out of namespace shop"},
-		"invalid":        {seen: observed{invalid: io.EOF}, reasons: "-Invalid -NoConflicts", message: "EOF"},
-		"invalid before": {stored: invalid, reasons: "-Invalid -NoConflicts", message: "as before"},
-		"not registered": {seen: observed{coverage: counted}, reasons: "-NotRegistered -NoConflicts"},
-		"over the limit": {seen: observed{coverage: counted, overLimit: "at most 200"}, reasons: "-OverLimit -NoConflicts", message: "at most 200."},
-		"unknown owner":  {seen: observed{coverage: &coverage.Result{UnknownOwner: "x"}, registered: true}, reasons: "-OwnerUnreadable -NoConflicts", message: "left out: x"},
+		"in force":                     {seen: active, reasons: "+Active -NoConflicts"},
+		"exempt":                       {seen: observed{exempt: []string{"shop"}}, reasons: "-NamespaceExempt -NoConflicts", message: "stays out of namespace shop"},
+		"invalid":                      {seen: observed{invalid: io.EOF}, reasons: "-Invalid -NoConflicts", message: "EOF"},
+		"invalid before":               {stored: invalid, reasons: "-Invalid -NoConflicts", message: "as before"},
+		"not registered":               {seen: observed{coverage: counted}, reasons: "-NotRegistered -NoConflicts"},
+		"unreachable":                  {seen: observed{coverage: counted, registered: true, tested: true, unreachable: "timeout"}, reasons: "-WebhookUnreachable -NoConflicts", message: "It says: timeout"},
+		"a new leader has yet to test": {stored: unreachable, seen: active, reasons: "-WebhookUnreachable -NoConflicts", message: "as before"},
+		"it is reached again":          {stored: unreachable, seen: observed{coverage: counted, registered: true, tested: true}, reasons: "+Active -NoConflicts"},
+		"over the limit":               {seen: observed{coverage: counted, overLimit: "at most 200"}, reasons: "-OverLimit -NoConflicts", message: "at most 200."},
+		"unknown owner":                {seen: observed{coverage: &coverage.Result{UnknownOwner: "x"}, registered: true}, reasons: "-OwnerUnreadable -NoConflicts", message: "left out: x"},
 		"conflicts": {
 			seen: observed{coverage: &coverage.Result{Pods: []coverage.Pod{pod, pod}}, registered: true}, reasons: "+Active +PodsConflict",
 			message: "2 pods have conflicts, such as those of Job/a in shop: PodPreset p conflicts with the pod on f",

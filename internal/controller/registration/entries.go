@@ -39,6 +39,8 @@ type planner struct {
 	endpoint Endpoint
 	bundle   []byte
 	exempt   []string
+	// ignoresRequires leaves out the entry for v1.RequiresAnnotation.
+	ignoresRequires bool
 }
 
 func (p planner) clientConfig(path string) admissionv1.WebhookClientConfig {
@@ -87,6 +89,15 @@ func (p planner) podEntry(name string, namespaces *metav1.LabelSelector) admissi
 // validation returns the entry that guards presets.
 func (p planner) validation() []admissionv1.ValidatingWebhook {
 	return []admissionv1.ValidatingWebhook{p.specGuard("preset-guard", admission.PresetGuardPath, "podpresets", "clusterpodpresets")}
+}
+
+// selfTest returns the entry that shows whether the API server reaches the others.
+func (p planner) selfTest() admissionv1.ValidatingWebhook {
+	entry := asValidating(p.podEntry(admission.SelfTestEntry, &metav1.LabelSelector{}))
+	entry.ClientConfig, entry.Rules = p.clientConfig(admission.SelfTestPath), rules("", []string{"podtemplates"}, admissionv1.Create)
+	entry.NamespaceSelector = conjunction{named([]string{p.endpoint.Namespace})}.selector()
+	entry.FailurePolicy, entry.ObjectSelector = new(admissionv1.Fail), &metav1.LabelSelector{MatchLabels: map[string]string{admission.SelfTestLabel: "true"}}
+	return entry
 }
 
 // specGuard fails open, so that the operator's outage does not fail every deployment that holds a preset or a check. One

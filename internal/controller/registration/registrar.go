@@ -11,8 +11,6 @@ import (
 	"golang.org/x/time/rate"
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/clock"
@@ -26,15 +24,17 @@ import (
 	"github.com/podsteward/podsteward/internal/kube/admission"
 	"github.com/podsteward/podsteward/internal/kube/workload"
 	"github.com/podsteward/podsteward/internal/preset"
+	"github.com/podsteward/podsteward/internal/publish"
 	"github.com/podsteward/podsteward/internal/state"
 )
 
 // Registrar is the controller that writes the entries.
 type Registrar struct {
-	Client  client.Client
-	Live    client.Reader
-	Clock   clock.Clock
-	Catalog *state.Presets
+	Client    client.Client
+	Live      client.Reader
+	Clock     clock.Clock
+	Catalog   *state.Presets
+	Publisher *publish.Publisher
 	// Name is that of both webhook configurations.
 	Name     string
 	Endpoint Endpoint
@@ -43,10 +43,14 @@ type Registrar struct {
 	Bundle func(context.Context) ([]byte, error)
 	// Presets, Hooks and Checks add the entries of those jobs.
 	Presets, Hooks, Checks bool
+	// Requires adds the one for v1.RequiresAnnotation to those of presets.
+	Requires bool
 	// Guarded are the resources whose owner references are checked.
 	Guarded []schema.GroupResource
 
 	rewrites *rate.Limiter
+	// The last writes to the two configurations.
+	mutated, validated lastWrite
 }
 
 var errNoCertificate = errors.New("there is no webhook certificate yet")
@@ -111,14 +115,18 @@ func (r *Registrar) Reconcile(ctx context.Context, _ ctrl.Request) (ctrl.Result,
 	if len(r.Guarded) > 0 {
 		guards = append(guards, plan.ownerGuard(r.Guarded))
 	}
-	err = write(ctx, r.Client, validating, &validating.Webhooks, guards)
+	if r.HasEntries() {
+		guards = append(guards, plan.selfTest())
+	}
+	err = r.write(ctx, validating, &r.validated, differ(validating.Webhooks, guards, withoutValidatingSelectors), func() { validating.Webhooks = guards })
 	if canWait(mutating.Webhooks, entries, presets) {
 		if tokens := r.rewrites.TokensAt(now); tokens < 1 {
 			return ctrl.Result{RequeueAfter: time.Duration((1-tokens)*float64(rewriteEvery)) + time.Millisecond}, err
 		}
 		r.rewrites.ReserveN(now, 1)
 	}
-	return ctrl.Result{RequeueAfter: wait}, errors.Join(err, write(ctx, r.Client, mutating, &mutating.Webhooks, entries))
+	return ctrl.Result{RequeueAfter: wait}, errors.Join(err,
+		r.write(ctx, mutating, &r.mutated, differ(mutating.Webhooks, entries, withoutMutatingSelectors), func() { mutating.Webhooks = entries }))
 }
 
 func (r *Registrar) isOfAJobThatIsOff(reservation admissionv1.MutatingWebhook) bool {
@@ -128,24 +136,12 @@ func (r *Registrar) isOfAJobThatIsOff(reservation admissionv1.MutatingWebhook) b
 	return !r.Presets
 }
 
-func write[T any](ctx context.Context, c client.Writer, config client.Object, stored *[]T, planned []T) error {
-	if equality.Semantic.DeepEqual(*stored, planned) {
-		return nil
-	}
-	*stored = planned
-	// After a conflict the cache is stale, and its update causes another reconcile.
-	if err := c.Update(ctx, config); !apierrors.IsConflict(err) {
-		return err
-	}
-	return nil
-}
-
 func (r *Registrar) planner(ctx context.Context) (planner, error) {
 	bundle, err := r.Bundle(ctx)
 	if err == nil && bundle == nil {
 		err = errNoCertificate
 	}
-	return planner{endpoint: r.Endpoint, bundle: bundle, exempt: r.Exempt}, err
+	return planner{endpoint: r.Endpoint, bundle: bundle, exempt: r.Exempt, ignoresRequires: !r.Requires}, err
 }
 
 func (r *Registrar) configurations(ctx context.Context) (*admissionv1.MutatingWebhookConfiguration, *admissionv1.ValidatingWebhookConfiguration, error) {

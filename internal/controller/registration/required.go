@@ -38,7 +38,10 @@ func (p planner) failClosed(presets []*preset.Preset) []admissionv1.MutatingWebh
 		entry.MatchConditions = slices.Concat(conditions, []admissionv1.MatchCondition{notMirror})
 		return entry
 	}
-	entries := []admissionv1.MutatingWebhook{closed("requires"+domain, &metav1.LabelSelector{}, &metav1.LabelSelector{}, hasRequires)}
+	var entries []admissionv1.MutatingWebhook
+	if !p.ignoresRequires {
+		entries = append(entries, closed("requires"+domain, &metav1.LabelSelector{}, &metav1.LabelSelector{}, hasRequires))
+	}
 	for _, one := range presets {
 		if one.Spec.Required {
 			entries = append(entries, closed(requiredEntry(one), preset.NamespaceSelector(one.Object), one.Spec.Selector))

@@ -13,6 +13,7 @@ const (
 	HoldPodPath     = "/hold-pod"
 	OptInPath       = "/opt-in"
 	OwnerGuardPath  = "/guard-owners"
+	SelfTestPath    = "/self-test"
 )
 
 // Timeout is how long the API server waits for an answer.

@@ -128,7 +128,9 @@ func (c *change) changed() []*edit {
 
 // repairIsOff goes by the condition that every active preset has while repair is on. Without one, it is taken to be on.
 func (c *change) repairIsOff() bool {
-	active := slices.DeleteFunc(slices.Collect(maps.Values(c.stored)), func(object v1.Preset) bool { return catalog.StateOf(object) != v1.ReasonActive })
+	active := slices.DeleteFunc(slices.Collect(maps.Values(c.stored)), func(object v1.Preset) bool {
+		return catalog.StateOf(object) != v1.ReasonActive && catalog.StateOf(object) != v1.ReasonUnreachable
+	})
 	return len(active) > 0 && !slices.ContainsFunc(active, func(object v1.Preset) bool {
 		return meta.FindStatusCondition(object.PresetStatus().Conditions, v1.ConditionRepairHalted) != nil
 	})

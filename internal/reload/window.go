@@ -72,18 +72,30 @@ func parseDays(list string) (days [7]bool, err error) {
 func (w window) next(now time.Time) (opens, closes time.Time) {
 	for _, s := range w {
 		year, month, today := now.In(s.zone).Date()
-		at := func(day int, clock time.Time) time.Time {
-			return time.Date(year, month, day, clock.Hour(), clock.Minute(), 0, 0, s.zone)
-		}
-		for day := today - 1; day <= today+7; day++ {
-			from, to := at(day, s.opens), at(day, s.closes)
+		// A change of the clocks may skip all of one week's opening.
+		for ahead := -1; ahead <= 14; ahead++ {
+			day := time.Date(year, month, today+ahead, 0, 0, 0, 0, time.UTC)
+			from, to := s.at(day, s.opens), s.at(day, s.closes)
 			if !s.closes.After(s.opens) {
-				to = at(day+1, s.closes)
+				to = s.at(day.AddDate(0, 0, 1), s.closes)
 			}
-			if s.days[from.Weekday()] && to.After(now) && (opens.IsZero() || from.Before(opens)) {
+			if s.days[day.Weekday()] && to.After(from) && to.After(now) && (opens.IsZero() || from.Before(opens)) {
 				opens, closes = from, to
 			}
 		}
 	}
 	return opens, closes
+}
+
+// at takes a time that the clocks skip for the moment of the change. time.Date may put it earlier, even on the day before.
+func (s span) at(day, clock time.Time) time.Time {
+	t := time.Date(day.Year(), day.Month(), day.Day(), clock.Hour(), clock.Minute(), 0, 0, s.zone)
+	if t.Hour() == clock.Hour() && t.Minute() == clock.Minute() {
+		return t
+	}
+	start, end := t.ZoneBounds()
+	if end.IsZero() || t.Sub(start) < end.Sub(t) {
+		return start
+	}
+	return end
 }

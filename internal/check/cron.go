@@ -3,6 +3,7 @@ package check
 import (
 	"fmt"
 	"math/bits"
+	"strings"
 	"time"
 	_ "time/tzdata" // The image has no zone files.
 
@@ -22,6 +23,10 @@ func parseCron(spec *v1.SyntheticCheckSpec) (timetable, error) {
 	zone, err := time.LoadLocation(spec.TimeZone)
 	if err != nil || spec.TimeZone == "Local" {
 		return timetable{}, fmt.Errorf("spec.timeZone: %q is not a name such as Europe/Oslo", spec.TimeZone)
+	}
+	// The library would take a zone from TZ= at the start, and panics if nothing follows that.
+	if strings.Contains(spec.Schedule, "=") {
+		return timetable{}, fmt.Errorf("spec.schedule: %q must have only times; a zone goes in spec.timeZone", spec.Schedule)
 	}
 	parsed, err := cron.ParseStandard(spec.Schedule)
 	if err != nil {

@@ -28,13 +28,18 @@ func parseSpans(stored string) []seconds {
 	var spans []seconds
 	for pair := range strings.FieldsSeq(stored) {
 		up, down, _ := strings.Cut(pair, "/")
-		var s seconds
-		// What cannot be read was not measured.
-		s.up, _ = strconv.ParseInt(up, 10, 32)
-		s.down, _ = strconv.ParseInt(down, 10, 32)
-		spans = append(spans, s)
+		spans = append(spans, seconds{parseSeconds(up), parseSeconds(down)})
 	}
 	return spans
+}
+
+// parseSeconds takes what cannot be read for not measured.
+func parseSeconds(stored string) int64 {
+	count, err := strconv.ParseInt(stored, 10, 32)
+	if err != nil {
+		return 0
+	}
+	return max(count, 0)
 }
 
 // advance takes the spans as they were at counts.To, and returns them as they are later.

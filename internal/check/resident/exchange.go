@@ -109,10 +109,16 @@ func Record(c *v1.SyntheticCheck, from Sender, report Report, now time.Time) {
 	}
 	for _, r := range report.Runs {
 		answers := r.Request != "" && r.Request != status.LastRequest && r.Request == c.Annotations[v1.RunRequestAnnotation]
-		if last := status.Runner.LastStart; r.Start.After(now.Add(maxAhead)) || (last != nil && !r.Start.After(last.Time) && !answers) {
+		isNew := status.Runner.LastStart == nil || r.Start.After(status.Runner.LastStart.Time)
+		if r.Start.Unix() <= 0 || r.Start.After(now.Add(maxAhead)) || (!isNew && !answers) {
 			continue
 		}
-		status.RunCount, status.Runner.LastStart, recorded = status.RunCount+1, &r.Start, true
+		if isNew {
+			status.Runner.LastStart = &r.Start
+		}
+		status.RunCount, recorded = status.RunCount+1, true
+		// Uptime is counted up to a run's end, and would stand still until then.
+		r.Duration = min(max(r.Duration, 0), now.Add(maxAhead).Sub(r.Start.Time))
 		run := &v1.CheckRun{
 			Number: status.RunCount, StartTime: metav1.NewTime(r.Start.Truncate(time.Second)), Duration: metav1.Duration{Duration: r.Duration},
 			Pod: from.Pod, Node: from.Node, Requested: answers,

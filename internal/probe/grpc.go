@@ -107,11 +107,15 @@ func readHealth(response *http.Response, frame []byte) (reply healthReply, err e
 	if err != nil {
 		return reply, fmt.Errorf("its answer is not gRPC's, and has the HTTP status %d", response.StatusCode)
 	}
-	message, _ := url.PathUnescape(field("Grpc-Message"))
+	message, err := url.PathUnescape(field("Grpc-Message"))
+	if err != nil {
+		// Some servers leave a percent sign as it is.
+		message = field("Grpc-Message")
+	}
 	if reply = (healthReply{code: nameIn(grpcCodes, code), message: message, state: servingStates[0]}); code != 0 {
 		return reply, nil
 	}
-	if len(frame) < frameHeader || frame[0] != 0 {
+	if len(frame) < frameHeader || frame[0] != 0 || int64(binary.BigEndian.Uint32(frame[1:])) != int64(len(frame)-frameHeader) {
 		return reply, errors.New("its answer has no message that can be read")
 	}
 	for fields := frame[frameHeader:]; len(fields) > 0; {

@@ -28,9 +28,9 @@ const (
 func generate(expression string) (value string, err error) {
 	value = randomPart.ReplaceAllStringFunc(expression, func(part string) string {
 		match := randomPart.FindStringSubmatch(part)
-		alphabet := classPart.ReplaceAllStringFunc(match[1], spellOut)
+		alphabet := []rune(classPart.ReplaceAllStringFunc(match[1], spellOut))
 		length, _ := strconv.Atoi(match[2])
-		if length < 1 || length > maxGenerated || alphabet == "" {
+		if length < 1 || length > maxGenerated || len(alphabet) == 0 {
 			err = fmt.Errorf("%s must have some characters, and a length from 1 to %d", part, maxGenerated)
 			return ""
 		}
@@ -38,7 +38,7 @@ func generate(expression string) (value string, err error) {
 		for range length {
 			// The system's source does not fail.
 			at, _ := rand.Int(rand.Reader, big.NewInt(int64(len(alphabet))))
-			out.WriteByte(alphabet[at.Int64()])
+			out.WriteRune(alphabet[at.Int64()])
 		}
 		return out.String()
 	})

@@ -60,7 +60,7 @@ func hasAt(from *bufio.Reader, offset int, magic string) bool {
 }
 
 func explain(err error) error {
-	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, zip.ErrFormat) {
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, zip.ErrFormat) {
 		return fmt.Errorf("the archive is cut short or damaged: %w", err)
 	}
 	return err

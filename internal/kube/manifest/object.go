@@ -130,6 +130,8 @@ func (visit Visitor) value(d document, list *metav1.TypeMeta) error {
 		return d.Errorf("%w: it has no kind", errNotAnObject)
 	case head.APIVersion == "":
 		return d.Errorf("the %s has no apiVersion", head.Kind)
+	case head.GroupVersionKind().Version == "":
+		return d.Errorf("the %s has the apiVersion %.80q, which must be VERSION or GROUP/VERSION", head.Kind, head.APIVersion)
 	}
 	visit.Object(&Object{Position: d.Position, PartialObjectMetadata: head.PartialObjectMetadata, JSON: d.text})
 	return nil

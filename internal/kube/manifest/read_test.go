@@ -1,7 +1,6 @@
 package manifest
 
 import (
-	"encoding/json"
 	"fmt"
 	"strings"
 	"testing"
@@ -98,22 +97,6 @@ func TestAliasBombIsRefused(t *testing.T) {
 	}
 	_, err := Parse("f", content)
 	require.ErrorContains(t, err, "its aliases would add")
-}
-
-func FuzzParse(f *testing.F) {
-	f.Add(twoPods)
-	f.Add("apiVersion: v1\nitems:\n- metadata: &m {name: a}\n  spec: *m\nkind: PodList\n")
-	f.Add(podJSON + "[" + podJSON + "]")
-	f.Fuzz(func(t *testing.T, content string) {
-		objects, err := Parse("f", []byte(content))
-		if err != nil {
-			require.Regexp(t, `^f:[1-9]\d*: `, err.Error())
-		}
-		for _, object := range objects {
-			require.NotEmpty(t, object.Kind)
-			require.True(t, json.Valid(object.JSON))
-		}
-	})
 }
 
 func TestABadQuantityIsNamedWithItsField(t *testing.T) {

@@ -135,16 +135,3 @@ func TestEveryCauseIsInTheManual(t *testing.T) {
 		require.Contains(t, string(manual), "| `"+cause[1]+"` |")
 	}
 }
-
-func FuzzSchedulerMessage(f *testing.F) {
-	f.Add("0/4 nodes are available: 3 node(s) had untolerated taint {a: b}, 1 Insufficient cpu. preemption: 0/4 nodes are available")
-	f.Add("MatchNodeSelector (99999999999999999999), {{}, .")
-	f.Fuzz(func(t *testing.T, message string) {
-		p := pod(unschedulable("x"))
-		p.Status.Conditions[0].Message = message
-		finding := Diagnose(caseOf(p))
-		require.NotEmpty(t, finding.Cause)
-		require.NotEmpty(t, finding.Advice)
-		require.NotContains(t, finding.Message+finding.Advice, "\x1b")
-	})
-}

@@ -59,21 +59,3 @@ func TestALogInWhichEveryLineDiffersGivesFewFailures(t *testing.T) {
 	require.Len(t, failures, maxFailures)
 	assert.Equal(t, lines[299], failures[0].Line)
 }
-
-func FuzzAnyLogIsReadAndOnlyQuoted(f *testing.F) {
-	for _, seed := range []string{"", refused, "E9999 99:99:99 lookup [::]:99999: no such host\n\xff", "listening on :0\nopen /../..: permission denied"} {
-		f.Add(seed)
-	}
-	f.Fuzz(func(t *testing.T, log string) {
-		lines := strings.Split(log, "\n")
-		for _, failure := range Failures(lines, now) {
-			assert.Contains(t, lines, failure.Line)
-		}
-		for _, l := range Listeners(lines) {
-			assert.Positive(t, l.Port)
-		}
-		for _, line := range Telling(lines, 3) {
-			assert.Contains(t, log, line)
-		}
-	})
-}

@@ -137,6 +137,10 @@ const (
 func (r *Root) finish(now time.Time) {
 	r.Namespace, r.Object, r.Changed = r.On.Namespace, text.Printable(r.On.String()), r.Change.ago(now)
 	r.Message, r.Fix, r.Field, r.Detail = display(r.Message, maxMessage), display(r.Fix, maxFix), display(r.Field, 200), display(r.Detail, 100)
+	// Some roots only repeat what Kubernetes says.
+	if r.Message == "" {
+		r.Message = display(r.On.phrase()+" is in trouble, and Kubernetes gives no message", maxMessage)
+	}
 	var evidence []string
 	room := maxEvidence
 	for _, line := range distinct(r.Evidence) {

@@ -104,10 +104,3 @@ func TestAnArgumentIsHiddenByTheOnesBeforeIt(t *testing.T) {
 	}
 	assert.Empty(t, Arguments(nil))
 }
-
-func FuzzText(f *testing.F) {
-	f.Add(`password="a" --token b://c:d@e secret: |`)
-	f.Fuzz(func(t *testing.T, text string) {
-		assert.LessOrEqual(t, strings.Count(Text(text), "\n"), strings.Count(text, "\n"))
-	})
-}

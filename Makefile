@@ -7,6 +7,7 @@ IMAGE ?= podsteward:$(VERSION)
 IMAGE_FILE := bin/image.tar
 ARCH ?= $(shell go env GOARCH)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+RELEASE_URL ?= https://github.com/podsteward/podsteward/releases/download/v$(VERSION)
 LDFLAGS := -X github.com/podsteward/podsteward/internal/cli.version=$(VERSION)
 # Most of a resident runner's memory is its program, which is a seventh smaller without inlining. It has CPU time to spare.
 RUNNER_FLAGS := -gcflags=all=-l '-ldflags=-s -w -funcalign=8'
@@ -17,7 +18,7 @@ TOOLS := $(shell test/cluster/tools dir)/bin
 export CGO_ENABLED := 0
 export GOFLAGS += -trimpath
 
-.PHONY: help build image dist demo demo-ui demo-down test test-unit test-page test-compat test-proxy test-gitops test-controllers bin/controllers.test test-e2e test-deployers test-nodes test-matrix test-upgrade fuzz bench bench-files bench-wait chaos lint generate check-generated
+.PHONY: help build image dist demo demo-ui demo-down test test-unit test-page test-compat test-proxy test-gitops test-controllers bin/controllers.test test-e2e test-deployers test-nodes test-matrix test-install test-upgrade fuzz bench bench-files bench-wait chaos lint generate check-generated
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-17s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -31,8 +32,8 @@ image: ## Build the image into bin/image.tar (IMAGE=name:tag, ARCH=arm64)
 	go -C tools run ./image -binary ../bin/linux-$(ARCH)/podsteward -path /podsteward -entrypoint /podsteward \
 		-roots -beside ../bin/linux-$(ARCH)/podsteward-runner -user 65532:65532 -arch $(ARCH) -tag $(IMAGE) -output ../$(IMAGE_FILE)
 
-dist: ## Build the binaries, the image for all architectures, the chart and install.yaml into dist/ (IMAGE=, PLATFORMS=)
-	@VERSION='$(VERSION)' IMAGE='$(IMAGE)' PLATFORMS='$(PLATFORMS)' LDFLAGS='$(LDFLAGS)' tools/dist $(RUNNER_FLAGS)
+dist: ## Build the binaries, the image for all architectures, the chart, install.yaml and krew.yaml into dist/ (IMAGE=, PLATFORMS=, RELEASE_URL=)
+	@VERSION='$(VERSION)' IMAGE='$(IMAGE)' PLATFORMS='$(PLATFORMS)' LDFLAGS='$(LDFLAGS)' RELEASE_URL='$(RELEASE_URL)' tools/dist $(RUNNER_FLAGS)
 
 demo: ## Start a local cluster and show podsteward at work (CONTEXT=kind-kind uses your own cluster)
 	@test/demo up
@@ -85,10 +86,17 @@ test-matrix: ## Run test-e2e on each release of Kubernetes; needs root (VERSIONS
 		KUBERNETES_VERSION=$$version $(MAKE) --no-print-directory test-e2e || failed+=" $$version"; done; \
 		[[ -z $$failed ]] || { echo "test-e2e failed on Kubernetes$$failed" >&2; exit 1; }
 
+test-install: ## Install a release from outside the checkout, in each way that the manual gives; needs root
+	$(MAKE) --no-print-directory dist PLATFORMS=linux/$(ARCH)
+	@test/install
+
+fuzz: ## Fuzz each parser, guided by coverage; test-unit has a short seeded run (RUN=regexp, DURATION=10s)
+	@RUN='$(RUN)' DURATION='$(DURATION)' test/fuzz
+
 test-upgrade: build ## Upgrade from the last release with every job in mid-flight; needs root (RUN=regexp, KEEP=1)
 	@test/cluster/suite upgrade -test.timeout 15m -test.run 'TestUpgrade/$(RUN)'
 
-chaos: build ## Run all jobs on a local cluster while things break; needs root (SEEDS="1 2", DURATION=5m, BREAK=hold, KEEP=1)
+chaos: build ## Run all jobs on a local cluster while things break; needs root (SEEDS="1 2", DURATION=5m, NODES=3, UPGRADE=1, BREAK=hold, KEEP=1)
 	@[[ '$(SEEDS)' =~ ^[0-9\ ]*$$ ]] || { echo 'SEEDS must be whole numbers, as in SEEDS="1 2"' >&2; exit 2; }
 	@[[ '$(DURATION)' =~ ^(0|([0-9.]+[hms])*)$$ ]] || { echo 'DURATION must have a unit, as in 90s or 5m' >&2; exit 2; }
 	@for seed in $(or $(SEEDS),1); do \
@@ -112,7 +120,7 @@ lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 lint: ## Run golangci-lint, go vet, and the linters for scripts, the chart and the workflow
 	test/cluster/tools lint && test/cluster/tools client
 	for module in $(MODULES); do (cd $$module && nice go vet ./... && nice $(TOOLS)/golangci-lint run ./...); done
-	$(TOOLS)/shellcheck -x .ci/run tools/dist test/demo test/released test/chaos/sabotage test/cluster/{cluster,node,suite,tools,*.sh}
+	$(TOOLS)/shellcheck -x .ci/run tools/dist test/demo test/fuzz test/install test/released test/chaos/sabotage test/cluster/{cluster,node,suite,tools,*.sh}
 	$(TOOLS)/helm lint --quiet --strict charts/podsteward
 	$(TOOLS)/promtool check rules charts/podsteward/files/alerts.yaml
 	$(TOOLS)/promtool test rules test/alerts/*.yaml

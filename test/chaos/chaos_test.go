@@ -41,11 +41,16 @@ func patience() time.Duration {
 
 const (
 	namespace, exempt = "chaos", "chaos-exempt"
+	controlPlane      = "10.88.0.1"
 	// etcd is on the loopback of the cluster's own network.
 	etcd backstage.Store = "http://127.0.0.1:2379"
 )
 
-var cluster *kube.Cluster
+var (
+	cluster *kube.Cluster
+	// released is the source of the last release, if the run is to start with that and upgrade it under load.
+	released = os.Getenv("PODSTEWARD_RELEASED")
+)
 
 func TestMain(m *testing.M) {
 	if os.Getenv("PODSTEWARD_E2E") == "" {
@@ -77,30 +82,47 @@ func pause(ctx context.Context, r *rand.Rand, least, most float64) bool {
 
 func TestChaos(t *testing.T) {
 	t.Logf("seed %d", *seed)
-	// The limits are loosened, so that more happens in the time.
-	cluster.Run(t, "helm", "upgrade", "--install", "podsteward", kube.Chart, "--namespace=podsteward", "--create-namespace", "--reset-values", "--wait",
-		"--set=exemptNamespaces={"+exempt+"},certificateLifetime=2m,diagnosis.stuckFor=5s,repair.settleFor=1s,repair.ownerInterval=2s,repair.podsPerMinute=60",
-		"--set=repair.concurrentRollouts=8")
+	inbox, err := kube.NewInbox(t.Context(), controlPlane)
+	require.NoError(t, err)
+	workingTree := []string{kube.Chart, "--set=notify.resolveAfter=5s,notify.webhook.url=" + inbox.URL + "/notices"}
+	if released == "" {
+		install(t, workingTree...)
+	} else {
+		install(t, filepath.Join(released, "charts", "podsteward"), "--set=image.tag=released")
+	}
 	o := observe(t)
 	cluster.Run(t, "kubectl", "apply", "--filename=testdata/presets.yaml")
 	cluster.Run(t, "kubectl", "wait", "podpresets,clusterpodpresets", "--all", "--namespace", namespace, "--for=condition=Ready", "--timeout=2m")
 	cluster.Run(t, "helm", "install", "stage", "testdata/stage", "--namespace", namespace)
+	var l *load
+	if released != "" {
+		l = startLoad(t, o)
+		pause(t.Context(), random(-1), 30, 60)
+		install(t, workingTree...)
+		t.Logf("%s upgraded", time.Now().Format(time.TimeOnly))
+	}
 	d := &deployer{observer: o, manifest: releaseManifest}
 	d.deploy(t, "0")
 	p := newPipeline(t, o)
 	startReloads(t, o)
 	startFleet(t, o)
-	settle(t, o)
+	if l == nil {
+		settle(t, o)
+		failOnce(t)
+	}
 	before := measure(t)
-	failOnce(t)
 	d.deploy(t, "fails-in-post-0")
 	p.begin(t.Context(), "crashes-0")
 	require.NoError(t, breakFleet(t.Context(), o, 0))
 	require.NoError(t, changeSetting(t.Context(), observer.ReloadKey, 0))
+	awaitLastingIncident(t, inbox)
 
-	stopLoad := startLoad(t, o, d, p)
+	if l == nil {
+		l = startLoad(t, o)
+	}
+	l.addTheRest(o, d, p)
 	counts := injectFaults(t)
-	stopLoad()
+	l.stop()
 
 	ended := time.Now()
 	d.finish(t)
@@ -119,7 +141,11 @@ func TestChaos(t *testing.T) {
 
 	requests, err := backstage.Requests(filepath.Join(filepath.Dir(cluster.Kubeconfig), "audit.log"))
 	require.NoError(t, err)
-	violations, judged := o.Verdict(requests)
+	var notices []observer.Notice
+	for _, n := range inbox.Notices(namespace, observer.FleetNamespace, observer.ReloadNamespace, "") {
+		notices = append(notices, observer.Notice{ID: n.ID, Status: string(n.Status), Incident: n.Incident.ID, Object: n.Incident.Object})
+	}
+	violations, judged := o.Verdict(requests, notices...)
 	maps.Copy(counts, judged)
 	counts["violations"] = len(violations)
 	for _, name := range slices.Sorted(maps.Keys(counts)) {
@@ -138,10 +164,26 @@ func TestChaos(t *testing.T) {
 	for _, name := range []string{
 		"ready pods repaired", "required pods refused", "hook steps failed", "pods that waited for a pre hook", "reports acknowledged", "finished pods removed",
 		"manifests applied", "reverts that ended on the good revision", "approvals recorded", "stuck rollouts reverted", "verdicts of wait",
-		"staged rollouts halted", "pods with content that crashes", "reloads",
+		"staged rollouts halted", "pods with content that crashes", "reloads", "faulty references refused", "sound references admitted", "notices of the lasting incident",
 	} {
 		assert.NotZero(t, counts[name], "the run shows nothing of: %s", name)
 	}
+}
+
+// install loosens the limits, so that more happens in the time.
+func install(t *testing.T, chartAndFlags ...string) {
+	cluster.Run(t, "helm", append([]string{
+		"upgrade", "--install", "--namespace=podsteward", "--create-namespace", "--reset-values", "--wait",
+		"--set=exemptNamespaces={" + exempt + "},certificateLifetime=2m,diagnosis.stuckFor=5s,repair.settleFor=1s,repair.ownerInterval=2s,repair.podsPerMinute=60",
+		"--set=repair.concurrentRollouts=8,ownerGuard.refuse=true", "podsteward",
+	}, chartAndFlags...)...)
+}
+
+// awaitLastingIncident waits until that has been told. It is stored before that, so no leader has an excuse to open it again.
+func awaitLastingIncident(t *testing.T, inbox *kube.Inbox) {
+	kube.Eventually(t, func(c *assert.CollectT) {
+		require.Contains(c, strings.Join(inbox.Told(namespace), "\n"), observer.StuckForGood)
+	})
 }
 
 func observe(t *testing.T) *observer.Observer {

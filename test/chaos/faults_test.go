@@ -33,11 +33,18 @@ var faults = []fault{
 	{"controller manager killed", false, crash("kube-controller-manager")},
 	{"webhook cut off", false, cutOff},
 	{"certificate deleted", false, deleteCertificate},
+	{"etcd slowed", true, slowEtcd},
 }
 
 // injectFaults goes through all faults in a random order, again and again. The next often comes before the cluster has
 // recovered. The last quarter of the time spares the leader, so that a leak would show in it.
 func injectFaults(t *testing.T) map[string]int {
+	var nodes corev1.NodeList
+	require.NoError(t, cluster.List(t.Context(), &nodes))
+	faults := faults
+	if len(nodes.Items) > 1 {
+		faults = append(faults, fault{"node lost", true, loseNode(nodes.Items[1:])})
+	}
 	r, counts, start := random(0), map[string]int{}, time.Now()
 	for round := 0; round == 0 || time.Since(start) < *duration; round++ {
 		for _, at := range r.Perm(len(faults)) {
@@ -122,6 +129,29 @@ func cutOff(ctx context.Context, r *rand.Rand) error {
 	pause(ctx, r, 8, 16)
 	_, err := cluster.Try(kube.Script, append([]string{"node", "iptables", "--delete"}, rule...)...)
 	return err
+}
+
+// slowEtcd stalls it again and again, as a disk that is overloaded would. Requests time out, and may take effect after all.
+func slowEtcd(ctx context.Context, r *rand.Rand) (err error) {
+	for range 3 + r.IntN(3) {
+		_, stopErr := cluster.Try(kube.Script, "crash", "etcd", "STOP")
+		pause(ctx, r, 0.5, 5)
+		_, resumeErr := cluster.Try(kube.Script, "crash", "etcd", "CONT")
+		pause(ctx, r, 0, 0.3)
+		err = errors.Join(err, stopErr, resumeErr)
+	}
+	return err
+}
+
+// loseNode cuts the power of one, at times for longer than Kubernetes takes to notice, but never until it evicts the pods.
+func loseNode(workers []corev1.Node) func(context.Context, *rand.Rand) error {
+	return func(ctx context.Context, r *rand.Rand) error {
+		name := workers[r.IntN(len(workers))].Name
+		_, haltErr := cluster.Try(kube.Script, "halt", name)
+		pause(ctx, r, 5, 60)
+		_, err := cluster.Try(kube.Script, "boot", name)
+		return errors.Join(haltErr, err)
+	}
 }
 
 // deleteCertificate is how the manual says to rotate it. It also expires every two minutes.

@@ -34,42 +34,55 @@ func failOnce(t *testing.T) {
 	})
 }
 
-// startLoad does what users do. What fails while the API server is down is not tried again.
-func startLoad(t *testing.T, o *observer.Observer, d *deployer, p *pipeline) (stop func()) {
-	ctx, cancel := context.WithCancel(t.Context())
-	var wg sync.WaitGroup
-	actors := 0
-	every := func(least, most float64, act func(r *rand.Rand, turn int)) {
-		actors++
-		r := random(actors)
-		wg.Go(func() {
-			for turn := 1; pause(ctx, r, least, most); turn++ {
-				act(r, turn)
-			}
-		})
-	}
-	// A request is not cancelled with the load, or it might take effect after the load is thought to have ended.
-	request := t.Context()
+// A load does what users do. What fails while the API server is down is not tried again.
+type load struct {
+	// request is not cancelled with the load, or one might take effect after the load is thought to have ended.
+	request, running context.Context
+	stop             func()
+	actors           sync.WaitGroup
+	count            int
+}
+
+// every adds an actor, who pauses for between so many seconds.
+func (l *load) every(least, most float64, act func(r *rand.Rand, turn int)) {
+	l.count++
+	r := random(l.count)
+	l.actors.Go(func() {
+		for turn := 1; pause(l.running, r, least, most); turn++ {
+			act(r, turn)
+		}
+	})
+}
+
+// startLoad uses only what the last release has.
+func startLoad(t *testing.T, o *observer.Observer) *load {
+	running, cancel := context.WithCancel(t.Context())
+	l := &load{request: t.Context(), running: running}
+	l.stop = func() { cancel(); l.actors.Wait() }
+	t.Cleanup(l.stop)
 	for _, name := range hooked {
-		every(5, 30, func(r *rand.Rand, turn int) {
-			_ = deploy(request, name, []string{"", "", "", "", "fails-in-pre-", "fails-in-mid-"}[r.IntN(6)]+strconv.Itoa(turn))
+		l.every(5, 30, func(r *rand.Rand, turn int) {
+			_ = deploy(l.request, name, []string{"", "", "", "", "fails-in-pre-", "fails-in-mid-"}[r.IntN(6)]+strconv.Itoa(turn))
 		})
 	}
-	every(10, 40, func(_ *rand.Rand, turn int) {
-		_ = cluster.Patch(request, &v1.ClusterPodPreset{ObjectMeta: metav1.ObjectMeta{Name: "config"}},
+	l.every(10, 40, func(_ *rand.Rand, turn int) {
+		_ = cluster.Patch(l.request, &v1.ClusterPodPreset{ObjectMeta: metav1.ObjectMeta{Name: "config"}},
 			client.RawPatch(types.MergePatchType, fmt.Appendf(nil, `{"spec": {"env": [{"name": "CONFIG", "value": "%d"}]}}`, turn)))
 	})
-	every(2, 6, func(r *rand.Rand, _ int) { churn(request, r.Float64()) })
-	every(10, 20, func(*rand.Rand, int) { _ = cluster.Create(request, job()) })
-	every(0.2, 0.6, func(r *rand.Rand, _ int) { knock(request, o, []string{"strict", "needy", "plain"}[r.IntN(3)]) })
-	every(0.1, 1.5, func(r *rand.Rand, turn int) { d.turn(request, r, turn) })
-	every(0.5, 1.5, func(r *rand.Rand, turn int) { p.turn(request, r, turn) })
-	every(20, 60, func(_ *rand.Rand, turn int) { _ = breakFleet(request, o, turn) })
-	every(30, 90, func(_ *rand.Rand, turn int) { _ = changeSetting(request, observer.ReloadKey, turn) })
-	every(5, 20, func(_ *rand.Rand, turn int) { _ = changeSetting(request, "unused", turn) })
-	stop = func() { cancel(); wg.Wait() }
-	t.Cleanup(stop)
-	return stop
+	l.every(2, 6, func(r *rand.Rand, _ int) { churn(l.request, r.Float64()) })
+	l.every(10, 20, func(*rand.Rand, int) { _ = cluster.Create(l.request, job()) })
+	l.every(0.2, 0.6, func(r *rand.Rand, _ int) { knock(l.request, o, []string{"strict", "needy", "plain"}[r.IntN(3)]) })
+	return l
+}
+
+// addTheRest adds the actors that need the working tree.
+func (l *load) addTheRest(o *observer.Observer, d *deployer, p *pipeline) {
+	l.every(0.1, 1.5, func(r *rand.Rand, turn int) { d.turn(l.request, r, turn) })
+	l.every(0.5, 1.5, func(r *rand.Rand, turn int) { p.turn(l.request, r, turn) })
+	l.every(20, 60, func(_ *rand.Rand, turn int) { _ = breakFleet(l.request, o, turn) })
+	l.every(30, 90, func(_ *rand.Rand, turn int) { _ = changeSetting(l.request, observer.ReloadKey, turn) })
+	l.every(5, 20, func(_ *rand.Rand, turn int) { _ = changeSetting(l.request, "unused", turn) })
+	l.every(0.3, 0.9, func(r *rand.Rand, _ int) { refer(l.request, o, r) })
 }
 
 func deploy(ctx context.Context, name, version string) error {

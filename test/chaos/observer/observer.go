@@ -182,12 +182,13 @@ func (o *Observer) violate(invariant, detail string) {
 	}
 }
 
-// Verdict takes the operator's requests, and returns the violations and how much there was to judge. Ask it once, when
+// Verdict takes the operator's requests and notices, and returns the violations and how much there was to judge. Ask it once, when
 // nothing is under way.
-func (o *Observer) Verdict(requests []backstage.Request) ([]Violation, map[string]int) {
+func (o *Observer) Verdict(requests []backstage.Request, notices ...Notice) ([]Violation, map[string]int) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.judgeRemovals(requests)
 	o.judgeReports()
+	o.judgeNotices(notices)
 	return slices.Clone(o.violations), maps.Clone(o.counts)
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"go/build"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -30,7 +31,7 @@ type history struct {
 var typeOf = map[string]string{
 	"pods": "apiVersion: v1, kind: Pod", "replicasets": "apiVersion: apps/v1, kind: ReplicaSet", "poddisruptionbudgets": "apiVersion: policy/v1, kind: PodDisruptionBudget",
 	"podpresets": "kind: PodPreset", "syntheticchecks": "kind: SyntheticCheck", "hookruns": "kind: HookRun", "deployments": "apiVersion: apps/v1, kind: Deployment",
-	"statefulsets": "apiVersion: apps/v1, kind: StatefulSet",
+	"statefulsets": "apiVersion: apps/v1, kind: StatefulSet", "jobs": "apiVersion: batch/v1, kind: Job",
 }
 
 func (h *history) write(resource, name string, value []byte) {
@@ -143,6 +144,19 @@ func TestEachInvariantCanBeViolated(t *testing.T) {
 	refuse := func(h *history, app, message string) {
 		h.Refused(&corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: "covered", Labels: map[string]string{"app": app}}}, errors.New(message))
 	}
+	retain := func(h *history, conditions string) {
+		h.put("jobs", "job", "", "status: {conditions: ["+conditions+"]}")
+		h.pod("a", "Job/job", "", "", "phase: Succeeded")
+		h.evict("a")
+	}
+	tell := func(h *history, idsAndStatuses ...string) {
+		var notices []Notice
+		for pair := range slices.Chunk(idsAndStatuses, 2) {
+			notices = append(notices, Notice{ID: pair[0], Status: pair[1], Object: StuckForGood})
+		}
+		h.judgeNotices(notices)
+	}
+	guarded := errors.New(`admission webhook "owner-guard.podsteward.io" denied the request`)
 	conflict := apierrors.NewApplyConflict([]metav1.StatusCause{{Type: metav1.CauseTypeFieldManagerConflict}}, `conflict with "podsteward"`)
 	for name, c := range map[string]struct {
 		violates string
@@ -154,6 +168,13 @@ func TestEachInvariantCanBeViolated(t *testing.T) {
 		"a bare pod is evicted":                {"removal", func(h *history) { h.pod("a", "", "app: web", "", ""); h.evict("a") }},
 		"an exempt pod is evicted":             {"removal", func(h *history) { h.namespace = "exempt"; web(h, "a", ""); h.evict("a") }},
 		"the last ready pod is evicted":        {"budget", func(h *history) { web(h, "a", ""); web(h, "b", ""); h.evict("a"); h.evict("b") }},
+		"a Job has ended and loses its pod":    {"", func(h *history) { retain(h, `{type: Complete, status: "True"}`) }},
+		"a Job goes on and loses its pod":      {"retention", func(h *history) { retain(h, "") }},
+		"a faulty reference is refused":        {"", func(h *history) { h.Referred("a", false, guarded); h.Referred("a", true, errors.New("no API server")) }},
+		"a sound reference is refused":         {"owner", func(h *history) { h.Referred("a", true, guarded) }},
+		"a notice is sent again":               {"", func(h *history) { tell(h, "1", "firing", "1", "firing") }},
+		"an incident is told twice":            {"notice", func(h *history) { tell(h, "1", "firing", "2", "firing") }},
+		"a lasting incident is resolved":       {"notice", func(h *history) { tell(h, "1", "firing", "2", "resolved") }},
 		"a required preset is there":           {"", func(h *history) { h.pod("a", "", "app: strict", hasA, "") }},
 		"a required preset is missed":          {"required", func(h *history) { h.pod("a", "", "app: strict", "", "") }},
 		"a pod that requires one waits":        {"", func(h *history) { refuse(h, "strict", "calling podsteward"); refuse(h, "web", "no API server") }},

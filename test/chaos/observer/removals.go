@@ -2,7 +2,9 @@ package observer
 
 import (
 	"net/http"
+	"slices"
 
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -28,6 +30,8 @@ func (o *Observer) judgeDeparture(pod *corev1.Pod) departure {
 		return object("removal", "it is bare")
 	case owner == "SyntheticCheck", owner == "HookRun":
 		return departure{kind: "checker and hook pods removed"}
+	case owner == "Job" && finished(pod) && o.jobGoesOn(pod):
+		return object("retention", "its Job has not ended")
 	case owner == "Job" && finished(pod):
 		return departure{kind: "finished pods removed"}
 	case isMember(pod) && o.releaseOf(variable(pod, "VERSION")).reverted:
@@ -49,6 +53,13 @@ func (o *Observer) judgeDeparture(pod *corev1.Pod) departure {
 		}
 	}
 	return departure{kind: "ready pods repaired"}
+}
+
+func (o *Observer) jobGoesOn(pod *corev1.Pod) bool {
+	job, exists := o.objects[controller(pod).UID].(*batchv1.Job)
+	return exists && !slices.ContainsFunc(job.Status.Conditions, func(c batchv1.JobCondition) bool {
+		return c.Status == corev1.ConditionTrue && (c.Type == batchv1.JobComplete || c.Type == batchv1.JobFailed)
+	})
 }
 
 func (o *Observer) judgeRemovals(requests []backstage.Request) {

@@ -81,7 +81,7 @@ func (o *Observer) unsettledPod(pod *corev1.Pod) string {
 	switch owner := controller(pod).Kind; {
 	case owner == "" && pod.Labels[BareLabel] == "":
 		return "it has no owner"
-	case owner == "", owner == "SyntheticCheck", owner == "HookRun" && finished(pod):
+	case owner == "", owner == "SyntheticCheck", owner == "HookRun" && finished(pod), owner == "Job" && finished(pod) && o.jobGoesOn(pod):
 		return ""
 	case !ready(pod):
 		return "it is not ready, or has not been cleaned up"

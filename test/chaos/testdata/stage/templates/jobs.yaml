@@ -41,3 +41,21 @@ apiVersion: podsteward.io/v1
 kind: PodRetention
 metadata: {name: chaos}
 spec: {namespaceSelector: {matchLabels: {chaos: "true"}}, ownerKinds: [Job], keepSucceeded: 0, keepFailed: 0}
+---
+# Its first pod finishes, and is not the retention's to remove.
+apiVersion: batch/v1
+kind: Job
+metadata: {name: endless}
+spec:
+  completionMode: Indexed
+  completions: 2
+  parallelism: 2
+  backoffLimit: 1000
+  template:
+    spec:
+      restartPolicy: OnFailure
+      terminationGracePeriodSeconds: 1
+      containers: [{name: app, image: "busybox:1", command: [sh, -c, 'test "$JOB_COMPLETION_INDEX" = 0 || sleep 86400']}]
+---
+# The operator may not read it, so it cannot tell whether a reference to it is sound.
+{apiVersion: v1, kind: Secret, metadata: {name: owner}}

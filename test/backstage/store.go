@@ -80,12 +80,21 @@ func (s Store) Get(ctx context.Context, key string) (entry Entry, err error) {
 // Put writes entries in any order, which the API server's watchers then see as any other write. It uses no transaction: a watcher
 // that resumes would miss the rest of the writes that share a revision.
 func (s Store) Put(ctx context.Context, entries []Entry) error {
-	var puts errgroup.Group
-	puts.SetLimit(putsAtOnce)
+	return writeEach(ctx, s, "kv/put", entries, func(entry Entry) Entry { return entry })
+}
+
+// Delete removes entries likewise.
+func (s Store) Delete(ctx context.Context, entries []Entry) error {
+	return writeEach(ctx, s, "kv/deleterange", entries, func(entry Entry) keys { return keys{Key: entry.Key} })
+}
+
+func writeEach[Request any](ctx context.Context, s Store, path string, entries []Entry, request func(Entry) Request) error {
+	var writes errgroup.Group
+	writes.SetLimit(putsAtOnce)
 	for _, entry := range entries {
-		puts.Go(func() error { return call(ctx, s, "kv/put", entry, func(struct{}) error { return nil }) })
+		writes.Go(func() error { return call(ctx, s, path, request(entry), func(struct{}) error { return nil }) })
 	}
-	return puts.Wait()
+	return writes.Wait()
 }
 
 // Change is one write. An object that was created has no Before, and one that was deleted no After.

@@ -13,6 +13,18 @@ func BenchmarkResident(b *testing.B) {
 	residents(b)
 }
 
+func BenchmarkInstalled(b *testing.B) {
+	growTo(b, 150)
+	installed(b)
+}
+
+// These take their pods away again.
+func BenchmarkShapes(b *testing.B) {
+	growTo(b, 150)
+	b.Run("statefulsets", statefulSets)
+	b.Run("bare-pods", barePods)
+}
+
 func BenchmarkMemory(b *testing.B) {
 	growTo(b, usualSize)
 	memory(b, true)

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -33,6 +34,8 @@ const (
 	stuckFor = 30 * time.Second
 	// exempt is a namespace whose pods are spared even the match conditions of podsteward's webhooks.
 	exempt = "exempt"
+	// spared is exempt too, and as users have it: the policy that limits the operator applies there.
+	spared = "spared"
 )
 
 var (
@@ -59,9 +62,10 @@ func TestMain(m *testing.M) {
 	if err := setUp(env); err != nil {
 		fmt.Println(err)
 	} else if status = m.Run(); status == 0 && fleet.pod == nil {
-		fmt.Println("no benchmark matches RUN: choose from Resident, Memory, Page, Commands, Roots, IfRestarted, Jobs and Scale")
+		fmt.Println("no benchmark matches RUN: choose from Resident, Installed, Shapes, Memory, Page, Commands, Roots, IfRestarted, Reload, Jobs and Scale")
 		status = 1
 	}
+	fmt.Println(strings.Join(verdicts, "\n"))
 	_ = env.Stop()
 	logs.Close()
 	os.Exit(status)
@@ -75,7 +79,7 @@ func setUp(env *envtest.Environment) (err error) {
 	if err := os.Setenv("GOMEMLIMIT", "13GiB"); err != nil {
 		return err
 	}
-	cluster, err = kube.Install(env, "--set=diagnosis.stuckFor="+stuckFor.String(), "--set=exemptNamespaces={"+exempt+"}")
+	cluster, err = kube.Install(env, "--set=diagnosis.stuckFor="+stuckFor.String(), "--set=exemptNamespaces={"+exempt+","+spared+"}")
 	if err := errors.Join(err, os.Unsetenv("GOMEMLIMIT")); err != nil {
 		return err
 	}
@@ -96,12 +100,6 @@ func addOperator(env *envtest.Environment, group, file string) error {
 		return err
 	}
 	return os.WriteFile(file, kubeconfig, 0o600)
-}
-
-// report prints a figure, in place of the time for each operation.
-func report[N int | float64](b *testing.B, value N, unit string) {
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(float64(value), unit)
 }
 
 // percentile is in milliseconds, by nearest rank.

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -83,19 +84,28 @@ func startBaseline(b *testing.B, args ...string) (process, []byte) {
 	return p, line
 }
 
-// startOperator runs one replica as the chart's Deployment says, and returns once it has judged every pod of the fleet.
-func startOperator(b *testing.B) process {
+// startOperator runs the leader, and returns once it has judged every pod of the fleet.
+func startOperator(b *testing.B, flags ...string) process {
+	p := startReplica(b, addresses, "log", flags...)
+	await(b, func(t *assert.CollectT) {
+		require.GreaterOrEqual(t, metric(t, "podsteward_preset_pods", `preset="fleet"`, `state="current"`), float64(fleet.size))
+	})
+	return p
+}
+
+// startReplica runs one as the chart's Deployment says, and returns once it is ready.
+func startReplica(b *testing.B, addresses kube.Addresses, logName string, flags ...string) process {
 	var deployment appsv1.Deployment
 	require.NoError(b, cluster.Get(b.Context(), client.ObjectKey{Namespace: "podsteward", Name: "podsteward"}, &deployment))
 	container := deployment.Spec.Template.Spec.Containers[0]
-	p := command(b, operatorKubeconfig, binary, append(container.Args, addresses.Flags()...)...)
+	p := command(b, operatorKubeconfig, binary, slices.Concat(container.Args, addresses.Flags(), flags)...)
 	for _, v := range container.Env {
 		if v.ValueFrom != nil && v.ValueFrom.ResourceFieldRef != nil {
 			v.Value = fmt.Sprint(container.Resources.Limits.Memory().Value())
 		}
 		p.Env = append(p.Env, v.Name+"="+v.Value)
 	}
-	log, err := os.Create(resultFile(b, "log"))
+	log, err := os.Create(resultFile(b, logName))
 	require.NoError(b, err)
 	p.Stderr = log
 	require.NoError(b, p.Start())
@@ -103,7 +113,6 @@ func startOperator(b *testing.B) process {
 	await(b, func(t *assert.CollectT) {
 		status, _ := kube.HTTPGet(b.Context(), t, "http://"+addresses.Health+"/readyz")
 		require.Equal(t, http.StatusOK, status)
-		require.GreaterOrEqual(t, metric(t, "podsteward_preset_pods", `preset="fleet"`, `state="current"`), float64(fleet.size))
 	})
 	return p
 }

@@ -88,6 +88,8 @@ func steady(b *testing.B, t *targets) {
 		report(b, p.peak(b), prefix+"peak-MiB")
 		report(b, p.memory("RssAnon"), prefix+"own-MiB")
 	}
+	report(b, float64(runner.cpu(b)-before["steady"])/float64(exporter.cpu(b)-before["blackbox-steady"]), "CPU-of-exporter")
+	report(b, runner.peak(b)/exporter.peak(b), "peak-of-exporter")
 	writes := 0
 	for _, r := range requestsSince(b, start) {
 		if r.Writes() && r.Received.Before(start.Add(length)) {
@@ -121,6 +123,7 @@ func sameSecond(b *testing.B, t *targets) {
 		report(b, percentile(late, 99), prefix+"p99-ms")
 		report(b, p.peak(b), prefix+"peak-MiB")
 	}
+	report(b, runner.peak(b)/exporter.peak(b), "peak-of-exporter")
 }
 
 // startRunner creates the checks over some time, and plays their runner's kubelet.

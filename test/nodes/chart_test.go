@@ -16,7 +16,7 @@ import (
 // firewall drops what the API server sends, until the test ends.
 func firewall(t *testing.T, match ...string) {
 	t.Helper()
-	rule := append([]string{"OUTPUT", "--protocol=tcp", "--jump=DROP"}, match...)
+	rule := append([]string{"OUTPUT", "--protocol", "tcp", "--jump", "DROP"}, match...)
 	cluster.Run(t, kube.Script, append([]string{"node", "iptables", "--insert"}, rule...)...)
 	t.Cleanup(func() { cluster.Run(t, kube.Script, append([]string{"node", "iptables", "--delete"}, rule...)...) })
 }
@@ -32,7 +32,7 @@ func requireInjection(t *testing.T, ns *kube.Namespace) {
 func TestAFirewallShowsInPresetsAndDoctorAndTheValuesGetPastIt(t *testing.T) {
 	ns := cluster.NewNamespace(t)
 	ns.Preset("p", `selector: {}, env: [{name: A, value: a}]`)
-	firewall(t, "--dport=9443")
+	firewall(t, "--dport", "9443")
 	require.Contains(t, cluster.AwaitDoctor(t, "Webhooks Failed"), "reach TCP port 9443")
 	require.Contains(t, ns.AwaitCondition("p", v1.ConditionReady, v1.ReasonUnreachable).Message, "podsteward doctor")
 
@@ -41,7 +41,7 @@ func TestAFirewallShowsInPresetsAndDoctorAndTheValuesGetPastIt(t *testing.T) {
 
 	// Now there is no way to any pod, but only to the nodes, as under an overlay network.
 	for _, subnet := range []string{"10.88", "10.89", "10.90"} {
-		firewall(t, "--dport=10260", "--match=iprange", "--dst-range="+subnet+".0.2-"+subnet+".255.255")
+		firewall(t, "--dport", "10260", "--match", "iprange", "--dst-range", subnet+".0.2-"+subnet+".255.255")
 	}
 	require.Contains(t, cluster.AwaitDoctor(t, "Webhooks Failed"), "hostNetwork=true")
 	upgrade(t, "--set=ports.webhook=10260,hostNetwork=true")
@@ -53,7 +53,7 @@ func TestAFirewallShowsInPresetsAndDoctorAndTheValuesGetPastIt(t *testing.T) {
 func TestDoctorNamesTheReplicaThatIsReachedAndTheRightThatIsGone(t *testing.T) {
 	moveOperator(t, "node-2", "node-3")
 	t.Run("one node is cut off", func(t *testing.T) {
-		firewall(t, "--dport=9443", "--destination=10.90.0.0/16")
+		firewall(t, "--dport", "9443", "--destination", "10.90.0.0/16")
 		leader, err := cluster.Leader(t.Context())
 		require.NoError(t, err)
 		require.EventuallyWithT(t, func(c *assert.CollectT) {

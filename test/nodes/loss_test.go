@@ -7,7 +7,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
 	"github.com/podsteward/podsteward/test/kube"
@@ -16,7 +15,8 @@ import (
 func TestANodeDiesWithTheLeaderOnIt(t *testing.T) {
 	moveOperator(t, "node-2", "node-3")
 	r := cluster.NewRollout(t, kube.Rolling, `pre: [`+kube.Step("pre", "")+`]`)
-	r.Preset("p", `selector: {}, repair: {missed: Always}, env: [{name: A, value: a}]`)
+	fresh := cluster.NewNamespace(t)
+	fresh.Preset("p", `selector: {}, repair: {missed: Always}, env: [{name: A, value: a}]`)
 	only(t, "node-3", func() {
 		r.DeployPlain("1")
 		r.Deploy("2-wait-pre")
@@ -29,23 +29,19 @@ func TestANodeDiesWithTheLeaderOnIt(t *testing.T) {
 		lost.AwaitPods("web", 2, kube.IsReady)
 		lost.Apply(kube.Manifest("SyntheticCheck", "resident", "interval: 5s, runner: Resident, probe: {dns: {}}"))
 		lost.AwaitRun("resident", 1)
+		lost.Kubectl("wait", "pods", "--all", "--for=condition=Ready")
 	})
 
 	died := time.Now()
 	boot := breaks(t, "halt", "node-2")
 	cordon(t, "node-2")
+	// Until Kubernetes has noticed the node, half of the new connections go to it. Pods that miss the preset are repaired.
+	fresh.Apply(sleeper("web", "replicas: 4", ""))
 	awaitLeaderOn(t, "node-3")
 	t.Logf("the other replica led after %s", time.Since(died).Round(time.Second))
 	r.LetGo("2-wait-pre", "pre")
-	// Until Kubernetes has noticed the node, half of the calls go to it. Pods that miss the preset are repaired.
-	kube.Eventually(t, func(c *assert.CollectT) {
-		for range 10 {
-			require.Equal(c, "a", kube.Env(r.Apply(kube.PodManifest("name: probe", "true"), client.DryRunAll).Pod(c))["A"])
-		}
-	})
-	t.Logf("ten pods in a row were injected after %s", time.Since(died).Round(time.Second))
 	r.AwaitServing("2-wait-pre", 2)
-	r.AwaitPods("web", 2, kube.RunsWith("a"))
+	fresh.AwaitPods("web", 4, kube.RunsWith("a"))
 	require.Len(t, r.PodsSeen("2-wait-pre", "pre"), 1)
 
 	awaitRoot(t, lost, "KubeletDown Node/node-2")

@@ -150,7 +150,11 @@ func TestChecksThatCannotRunSayWhy(t *testing.T) {
 	require.Contains(t, ns.AwaitRun("invalid", 1).Errors[0], "spec.containers[0].name")
 	require.Equal(t, v1.ReasonTimedOut, ns.AwaitRun("slow", 1).Reason)
 	require.Contains(t, ns.AwaitRun("account", 1).Advice, "create ServiceAccount "+ns.Name+"/absent")
-	require.Equal(t, v1.ReasonInvalid, meta.FindStatusCondition(ns.Check(t, "zone").Status.Conditions, v1.ConditionHealthy).Reason)
+	kube.Eventually(t, func(c *assert.CollectT) {
+		healthy := meta.FindStatusCondition(ns.Check(c, "zone").Status.Conditions, v1.ConditionHealthy)
+		require.NotNil(c, healthy)
+		require.Equal(c, v1.ReasonInvalid, healthy.Reason)
+	})
 	ns.AwaitNone("pods")
 }
 

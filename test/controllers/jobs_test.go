@@ -46,7 +46,7 @@ func TestEachJobWorksWithOnlyItsOwnRoleAndWebhooks(t *testing.T) {
 			ns.Apply(kube.Manifest("RolloutHook", "h", "pre: [{name: a, command: [a]}]"))
 			ns.Apply(workloadManifest("Deployment", "web", "annotations: {podsteward.io/hooks: h}"))
 			ns.AwaitEvent("Deployment/web", "HookStarted", "")
-			ns.Run(t, "kubectl", "wait", "hookruns", "--all", "--namespace", ns.Name, "--for=jsonpath={.status.steps[0].tries[0].podUID}")
+			ns.Run(t, "kubectl", "wait", "hookruns", "--all", "--namespace", ns.Name, "--for=jsonpath={.status.steps[0].tries[0].podUID}", "--timeout=2m")
 		}},
 		"ownerGuard": {"owner-guard", "owner-guard self-test", func(t *testing.T, ns *kube.Namespace) {
 			bad := configMap("c", refTo(ns.Apply(configMap("owner")), "uid: ", "uid: old-"))

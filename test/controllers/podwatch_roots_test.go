@@ -187,7 +187,7 @@ func TestLogsAndCustomResourcesAreReadOnlyUnderTheirValues(t *testing.T) {
 	cluster.In(t, "default").Apply(`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: vaultsecrets.roots.example.com},
 		spec: {group: roots.example.com, scope: Namespaced, names: {kind: VaultSecret, plural: vaultsecrets},
 		versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}}`)
-	cluster.Run(t, "kubectl", "wait", "crd/vaultsecrets.roots.example.com", "--for=condition=Established")
+	cluster.In(t, "default").AwaitServed("vaultsecrets.roots.example.com")
 	require.False(t, may("list", "vaultsecrets.roots.example.com"))
 	t.Cleanup(func() { upgradeChart(t, "replicas=2") })
 	upgradeChart(t, "diagnosis.logs=true", "diagnosis.customResources={vaultsecrets.roots.example.com,absents.none.example.com}")

@@ -181,8 +181,10 @@ func TestPresetsAreNotReadyWhileTheAPIServerCannotReachTheWebhook(t *testing.T) 
 	ns := cluster.NewNamespace(t)
 	ns.Apply(kube.PresetManifest("p", "selector: {}, "+envA))
 	require.Contains(t, ns.AwaitCondition("p", v1.ConditionReady, v1.ReasonUnreachable).Message, "connection refused")
-	_, page := kube.HTTPGet(t.Context(), t, "http://"+addresses.Metrics+"/metrics")
-	require.Contains(t, page, "podsteward_webhook_reachable 0")
+	kube.Eventually(t, func(c *assert.CollectT) {
+		_, page := kube.HTTPGet(t.Context(), c, "http://"+addresses.Metrics+"/metrics")
+		require.Contains(c, page, "podsteward_webhook_reachable 0")
+	})
 
 	stop()
 	startOperator(t)

@@ -71,7 +71,7 @@ func TestRetentionKeepsToItsRate(t *testing.T) {
 		setStatus(t, ns.Apply(podManifest("labels: {app: a}", "")), succeeded)
 	}
 	ns.Apply(kube.Manifest("PodRetention", "slow", `namespaceSelector: {matchLabels: {rate: "yes"}}, keepSucceeded: 0`))
-	cluster.Run(t, "kubectl", "wait", "podretention/slow", "--for=jsonpath={.status.due}=2")
+	cluster.Run(t, "kubectl", "wait", "podretention/slow", "--for=jsonpath={.status.due}=2", "--timeout=2m")
 	require.Len(t, ns.Pods(t, "a"), 2)
 }
 
@@ -102,7 +102,7 @@ func TestRetentionReadsEachOwnerAFewTimesAndKeepsItsCount(t *testing.T) {
 	stop := startOperator(t, "--retention-pods-per-minute=6000")
 	ns.Apply(kube.Manifest("PodRetention", "linear", `namespaceSelector: {matchLabels: {linear: "yes"}}, ownerKinds: [Job], keepSucceeded: 0`))
 	ns.AwaitNone("pods")
-	cluster.Run(t, "kubectl", "wait", "podretention/linear", "--for=jsonpath={.status.removed}="+strconv.Itoa(jobs))
+	cluster.Run(t, "kubectl", "wait", "podretention/linear", "--for=jsonpath={.status.removed}="+strconv.Itoa(jobs), "--timeout=2m")
 	stop()
 	require.Len(t, reads, jobs)
 	require.LessOrEqual(t, slices.Max(slices.Collect(maps.Values(reads))), 2, "once to count, and once before the removal")

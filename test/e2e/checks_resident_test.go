@@ -58,8 +58,7 @@ func runners(t require.TestingT, ns *kube.Namespace) []corev1.Pod {
 	return pods.Items
 }
 
-func statusPage(t *testing.T, ns *kube.Namespace) string {
-	t.Helper()
+func statusPage(t require.TestingT, ns *kube.Namespace) string {
 	const service = "/api/v1/namespaces/podsteward/services/podsteward:checks/proxy/"
 	return cluster.Run(t, "kubectl", "get", "--raw", service+"?namespace="+ns.Name) + cluster.Run(t, "kubectl", "get", "--raw", service+"metrics")
 }
@@ -130,7 +129,7 @@ func TestAFailingCheckNamesTheEndpointAndTheRoot(t *testing.T) {
 	ns.Kubectl("scale", "deploy/api", "--replicas=0")
 	require.Contains(t, awaitCheckRoot(t, ns, "all", "ScaledToZero").Fix, "kubectl scale")
 	ns.AwaitEvent("SyntheticCheck/all", "CheckRootFound", "ScaledToZero on Deployment/api")
-	kube.Eventually(t, func(c *assert.CollectT) { require.Contains(c, statusPage(t, ns), "root cause: ScaledToZero") })
+	kube.Eventually(t, func(c *assert.CollectT) { require.Contains(c, statusPage(c, ns), "root cause: ScaledToZero") })
 	require.NotContains(t, statusPage(t, ns), "Deployment/api")
 
 	far.Apply(residentCheck("far", `tcp: {address: "api.`+ns.Name+`.svc:80"}`))

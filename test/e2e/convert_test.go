@@ -18,7 +18,7 @@ func TestAConvertedDeploymentConfigAndCheckRun(t *testing.T) {
 	r.Apply(`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: khchecks.comcast.github.io}, spec: {
 		group: comcast.github.io, scope: Namespaced, names: {plural: khchecks, kind: KuberhealthyCheck},
 		versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}}`)
-	r.Kubectl("wait", "--for=condition=Established", "crd/khchecks.comcast.github.io")
+	r.AwaitServed("khchecks.comcast.github.io")
 	r.Kubectl("apply", "--filename=testdata/foreign/khcheck.yaml")
 
 	for _, from := range [][]string{{"--filename=testdata/foreign/deploymentconfig.yaml"}, {"--from-cluster", "--namespace", r.Name}} {

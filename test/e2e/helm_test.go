@@ -83,6 +83,7 @@ func (r *release) start(version string, flags ...string) <-chan error {
 func (r *release) upgrade(version string, flags ...string) {
 	r.t.Helper()
 	require.NoError(r.t, <-r.start(version, append(flags, "--wait")...))
+	r.CatchUp()
 }
 
 func (r *release) render(version string, flags ...string) string {
@@ -355,6 +356,7 @@ func TestTheCommandsOfTheHelmPage(t *testing.T) {
 			printed.WriteString(output)
 		}
 	}
+	r.CatchUp()
 	for version, pods := range map[string]int{"1": 1, "2": 1, "3": 2} {
 		require.Len(t, r.PodsSeen(version, "schema"), pods, "version %s", version)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
 	"github.com/podsteward/podsteward/internal/diagnose"
@@ -67,7 +68,10 @@ func TestAHookWhosePodIsRefusedSaysSoAndGoesOn(t *testing.T) {
 	t.Parallel()
 	r := cluster.NewRollout(t, kube.Rolling, `pre: [`+kube.Step("pre", "")+`]`)
 	r.Apply(`{apiVersion: v1, kind: ResourceQuota, metadata: {name: none}, spec: {hard: {pods: "0"}}}`)
-	r.Kubectl("wait", "resourcequota/none", "--for=jsonpath={.status.hard.pods}=0", "--timeout=2m")
+	// Only the first refusal gets an Event, and until admission has the quota's status it gives another reason.
+	kube.Eventually(t, func(c *assert.CollectT) {
+		require.ErrorContains(c, r.TryApply(kube.PodManifest("name: probe", "true"), client.DryRunAll).Err, "exceeded quota")
+	})
 	r.Deploy("wait-pre")
 	r.AwaitEvent("Deployment/web", "HookPodRefused", "The pod of the pre hook pre is refused: forbidden: exceeded quota")
 	require.Equal(t, diagnose.PodCreationRefused, causes(t, r.Namespace, "deploy/web")["Deployment/web"])

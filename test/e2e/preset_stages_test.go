@@ -120,7 +120,7 @@ func TestABadSidecarStopsAtTheFirstStage(t *testing.T) {
 	f.awaitAll("good")
 	f.requireSpared("bad", 1)
 	kube.Eventually(t, func(c *assert.CollectT) {
-		require.Equal(c, before, f.Kubectl("get", "pods", "--output=name"), "no good pod was replaced")
+		require.Equal(c, before, f.Run(c, "kubectl", "get", "pods", "--namespace", f.Name, "--output=name"), "no good pod was replaced")
 	})
 	require.EqualValues(t, 2, f.GetPreset(t, "p").GetGeneration(), "only its author writes the spec")
 }

@@ -46,7 +46,7 @@ func TestCopyMadeByKubectlDebugKeepsOneSidecar(t *testing.T) {
 func TestBuiltInRolesCoverPresets(t *testing.T) {
 	ns := cluster.NewNamespace(t)
 	for _, role := range []string{"edit", "view"} {
-		cluster.Run(t, "kubectl", "create", "rolebinding", role, "--clusterrole="+role, "--user="+role, "--namespace="+ns.Name)
+		ns.Bind(role, role)
 	}
 	manifest := kube.PresetManifest("p", "selector: {}, env: [{name: A}]")
 	kube.Eventually(t, func(c *assert.CollectT) {

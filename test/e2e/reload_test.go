@@ -122,7 +122,7 @@ func TestReloadWaitsForAPausedDeploymentAndLeavesADeploymentsOwnRolloutAlone(t *
 	awaitReload(t, ns, "deployment-deployed", v1.ConditionUpToDate, v1.ReasonContentChanging)
 	ns.Apply(reloaded("Deployment", "deployed", reloads, kOfSettings+", workingDir: /tmp"))
 	kube.Eventually(t, func(c *assert.CollectT) {
-		require.Contains(c, ns.Kubectl("get", "reload/deployment-paused"), "is paused")
+		require.Contains(c, ns.Run(c, "kubectl", "get", "reload/deployment-paused", "--namespace", ns.Name), "is paused")
 	})
 	awaitK(t, ns, "paused", "one")
 	ns.Kubectl("rollout", "resume", "deploy/paused")

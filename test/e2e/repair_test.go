@@ -47,7 +47,7 @@ func TestRecoveryFromAnOutage(t *testing.T) {
 	upgrade(t)
 	ns.AwaitPods("web", 2, kube.RunsWith("a"))
 	ns.AwaitPods("vital", 1, kube.RunsWith("a"))
-	require.Len(t, ns.Events(t, "Deployment/web", "RepairDeleted"), 2)
+	ns.AwaitEvents("Deployment/web", "RepairDeleted", 2)
 	ns.AwaitEvent("Pod/bare", "RepairRefused", "nothing would recreate it")
 	require.Equal(t, bare, ns.AwaitPods("bare", 1, hasCrashed))
 	require.Equal(t, ownFault, ns.AwaitPods("own-fault", 1, hasCrashed))
@@ -120,7 +120,7 @@ func TestHealthyPodThatMissedIsEvicted(t *testing.T) {
 
 	ns.Apply(`{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: web}, spec: {selector: {}, minAvailable: 1}}`)
 	ns.AwaitPods("web", 2, kube.RunsWith("a"))
-	require.Len(t, ns.Events(t, "ReplicaSet/web", "RepairEvicted"), 2)
+	ns.AwaitEvents("ReplicaSet/web", "RepairEvicted", 2)
 }
 
 func TestChartWithItsDeploymentBeforeItsPreset(t *testing.T) {

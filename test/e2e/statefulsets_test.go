@@ -191,7 +191,9 @@ func TestACorrectedTemplateReplacesTheMemberThatCannotStart(t *testing.T) {
 	r := cluster.NewStatefulRollout(t, "", kube.AllStages+`, version: "1"`)
 	r.DeployPlain("1")
 	r.Apply(strings.Replace(r.Deployment("2", v1.HooksAnnotation+": h@1"), "env:", `envFrom: [{secretRef: {name: missing}}], env:`, 1))
-	kube.Eventually(t, func(c *assert.CollectT) { require.Contains(c, r.Kubectl("get", "pods"), "CreateContainerConfigError") })
+	kube.Eventually(t, func(c *assert.CollectT) {
+		require.Contains(c, r.Run(c, "kubectl", "get", "pods", "--namespace", r.Name), "CreateContainerConfigError")
+	})
 	r.Apply(r.Deployment("3", v1.HooksAnnotation+": h@1"))
 	r.AwaitHookRun(2, v1.HookSucceeded)
 	r.AwaitServing("3", 2)

@@ -46,7 +46,7 @@ func following(t *testing.T, ns *kube.Namespace, until string, args ...string) f
 
 // asViewer returns the flag for a user who has only the role view, in one namespace.
 func asViewer(ns *kube.Namespace) string {
-	ns.Kubectl("create", "rolebinding", "viewer", "--clusterrole=view", "--user=viewer")
+	ns.Bind("view", "viewer")
 	return "--as=viewer"
 }
 
@@ -164,6 +164,7 @@ func TestWaitTellsANewerRolloutFromAScaling(t *testing.T) {
 	web, doomed := following(t, ns, "0 of 1 new pod", "deploy/web"), following(t, ns, "0 of 1 new pod", "deploy/doomed")
 	ns.Kubectl("delete", "deploy/doomed")
 	ns.Kubectl("scale", "deploy/web", "--replicas=2")
+	ns.Kubectl("wait", "deploy/web", "--for=jsonpath={.status.updatedReplicas}=2", "--timeout=2m")
 	waitFor(ns, "deploy/web", "--timeout=4s").require(t, 2, "0 of 2 new pods ready", "timed out after 4s, still waiting for Deployment/web")
 	ns.Apply(deployment("web", serves, ""))
 	web().require(t, 1, "0 of 2 new pods ready", "its pod template was changed")
@@ -178,8 +179,9 @@ func TestWaitFailsARolloutThatItsHooksTookBack(t *testing.T) {
 			t.Parallel()
 			r := begin(t, `version: "1", revertOnPostFailure: true, pre: [{name: settle, pause: 3s}], post: [`+kube.Step("post", "")+`]`)
 			r.DeployPlain("1")
+			viewer := asViewer(r.Namespace)
 			r.Apply(doing(r, "fail-post", "true"))
-			waitFor(r.Namespace, r.Web(), asViewer(r.Namespace)).require(t, 1, "step post of fail-post", "settle")
+			waitFor(r.Namespace, r.Web(), viewer).require(t, 1, "step post of fail-post", "settle")
 			r.AwaitServing("1", 2)
 			waitFor(r.Namespace, r.Web()).require(t, 1, "its rollout was reverted")
 			r.Steer("skip")
@@ -239,5 +241,7 @@ func TestWaitSurvivesARestartOfTheAPIServer(t *testing.T) {
 	})
 	// The first answer after the outage may be the verdict, which then is all that is said.
 	ended().require(t, 0, "cannot be read, trying again", "rolled out to 1 pod")
-	cluster.AwaitRoutes(t)
+	// The parallel tests come next, and each of the operator's caches may back off for up to a minute. New replicas have all in step.
+	cluster.Run(t, "kubectl", "delete", "pods", "--all", "--namespace=podsteward")
+	upgrade(t)
 }

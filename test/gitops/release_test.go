@@ -82,6 +82,7 @@ func capacity(t require.TestingT, r *kube.Rollout) map[string]int32 {
 // requireRuns compares the number of pods that the steps schema and smoke have had for a version.
 func requireRuns(t *testing.T, r *kube.Rollout, version string, schema, smoke int) {
 	t.Helper()
+	r.CatchUp()
 	require.Len(t, r.PodsSeen(version, "schema"), schema, "pods of the step schema")
 	require.Len(t, r.PodsSeen(version, "smoke"), smoke, "pods of the step smoke")
 }

@@ -7,9 +7,14 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
+	"sync/atomic"
+	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 )
 
@@ -39,9 +44,15 @@ func Install(env *envtest.Environment, args ...string) (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	_, installErr := c.Try("helm", append([]string{"install", "podsteward", Chart, "--namespace=podsteward", "--create-namespace"}, args...)...)
-	_, err = c.Try("kubectl", "wait", "--for=condition=Established", "crd", "--all")
-	return c, errors.Join(installErr, err)
+	if _, err := c.Try("helm", append([]string{"install", "podsteward", Chart, "--namespace=podsteward", "--create-namespace"}, args...)...); err != nil {
+		return c, err
+	}
+	// kubectl wait fails on a definition that has no conditions yet.
+	timedOut := wait.PollUntilContextTimeout(context.Background(), 100*time.Millisecond, 2*time.Minute, true, func(context.Context) (bool, error) {
+		_, err = c.Try("kubectl", "wait", "--for=condition=Established", "crd", "--all")
+		return err == nil, nil
+	})
+	return c, errors.Join(timedOut, err)
 }
 
 // StartControllers runs some of Kubernetes' own, until stop is called or the test ends.
@@ -62,14 +73,28 @@ type Addresses struct{ Webhook, Health, Metrics, Checks, Profiles string }
 // FreeAddresses returns some on loopback.
 func FreeAddresses() (a Addresses, err error) {
 	for _, address := range []*string{&a.Webhook, &a.Health, &a.Metrics, &a.Checks, &a.Profiles} {
-		listener, err := new(net.ListenConfig).Listen(context.Background(), "tcp", "127.0.0.1:0")
-		if err != nil {
+		if *address, err = freeAddress(); err != nil {
 			return a, err
 		}
-		defer listener.Close() //nolint:errcheck // Nothing was written.
-		*address = listener.Addr().String()
 	}
 	return a, nil
+}
+
+var portsTried atomic.Int32
+
+// freeAddress returns none twice. Its ports are below those that the kernel hands out, which any other listener or
+// connection could get while no operator runs.
+func freeAddress() (string, error) {
+	for {
+		address := "127.0.0.1:" + strconv.Itoa(20000+os.Getpid()%100*100+int(portsTried.Add(1)))
+		listener, err := new(net.ListenConfig).Listen(context.Background(), "tcp", address)
+		if err == nil {
+			return address, listener.Close()
+		}
+		if !errors.Is(err, syscall.EADDRINUSE) {
+			return "", err
+		}
+	}
 }
 
 // Flags returns the operator's flags for them.

@@ -61,6 +61,23 @@ func (n *Namespace) Kubectl(args ...string) string {
 	return n.Run(n.t, "kubectl", append([]string{"--namespace", n.Name}, args...)...)
 }
 
+// Bind gives a user a ClusterRole that may list pods, such as view, and waits until the API server goes by that.
+func (n *Namespace) Bind(role, user string) {
+	n.t.Helper()
+	n.Kubectl("create", "rolebinding", user, "--clusterrole="+role, "--user="+user)
+	bound := n.As(n.t, user)
+	Eventually(n.t, func(t *assert.CollectT) {
+		require.NoError(t, bound.List(n.t.Context(), &corev1.PodList{}, client.InNamespace(n.Name)))
+	})
+}
+
+// AwaitServed waits until kubectl can list a resource whose definition is new. kubectl wait would fail on a definition
+// that has no conditions yet, and may return before discovery has it.
+func (n *Namespace) AwaitServed(resource string) {
+	n.t.Helper()
+	Eventually(n.t, func(t *assert.CollectT) { n.Run(t, "kubectl", "get", resource, "--namespace", n.Name) })
+}
+
 // Reply is the API server's answer to a write.
 type Reply struct {
 	Object   *unstructured.Unstructured
@@ -189,6 +206,12 @@ func (n *Namespace) AwaitEvent(about, reason, text string) {
 		require.NotEmpty(t, messages)
 		require.Contains(t, strings.Join(messages, "\n"), text)
 	})
+}
+
+// AwaitEvents waits until there are exactly so many such Events. Each is written after what it tells of.
+func (n *Namespace) AwaitEvents(about, reason string, count int) {
+	n.t.Helper()
+	Eventually(n.t, func(t *assert.CollectT) { require.Len(t, n.Events(t, about, reason), count, about) })
 }
 
 // Pods returns the pods that are not terminating and have the label app with this value.

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/resourceversion"
 	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -95,6 +96,24 @@ func termination(pod *corev1.Pod) *corev1.ContainerStateTerminated {
 	return pod.Status.ContainerStatuses[0].State.Terminated
 }
 
+// CatchUp waits until the watch has brought every pod as far as it is now. What PodsSeen returns may lag until then.
+func (r *Rollout) CatchUp() {
+	r.t.Helper()
+	var now corev1.PodList
+	require.NoError(r.t, r.List(r.t.Context(), &now, client.InNamespace(r.Name)))
+	Eventually(r.t, func(c *assert.CollectT) {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		for _, pod := range now.Items {
+			seen := r.seen[pod.UID]
+			require.NotNil(c, seen, "the watch lacks pod %s", pod.Name)
+			order, err := resourceversion.CompareResourceVersion(seen.ResourceVersion, pod.ResourceVersion)
+			require.NoError(c, err)
+			require.GreaterOrEqual(c, order, 0, "the watch is behind on pod %s", pod.Name)
+		}
+	})
+}
+
 // PodsSeen returns those of a version that were ever seen: the app's for the role "app", or else those of that step.
 func (r *Rollout) PodsSeen(version, role string) (pods []*corev1.Pod) {
 	r.mu.Lock()
@@ -112,6 +131,7 @@ func (r *Rollout) PodsSeen(version, role string) (pods []*corev1.Pod) {
 // pods' own times.
 func (r *Rollout) RequireOrder(earlier, later string) {
 	r.t.Helper()
+	r.CatchUp()
 	moments := func(of string) (order []int, times []time.Time) {
 		words := strings.Fields(of)
 		pods := r.PodsSeen(words[0], words[1])
@@ -176,6 +196,7 @@ func (r *Rollout) AwaitServing(version string, replicas int) {
 		}
 		require.Equal(c, slices.Repeat([]string{version + " true"}, replicas), append([]string{}, states...))
 	})
+	r.CatchUp()
 }
 
 // AwaitHookRun waits until the run with a sequence number is in a phase.
@@ -189,6 +210,7 @@ func (r *Rollout) AwaitHookRun(sequence int64, phase v1.HookPhase) (run *v1.Hook
 		run = &runs.Items[at]
 		require.Equal(c, phase, run.Status.Phase, run.Status.Conditions)
 	})
+	r.CatchUp()
 	return run
 }
 

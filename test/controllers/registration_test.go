@@ -177,6 +177,8 @@ func TestSelectorsThatAProviderKeepsRewritingAreLeftAndThePlanStillTakesEffect(t
 func TestPresetsAreNotReadyWhileTheAPIServerCannotReachTheWebhook(t *testing.T) {
 	elsewhere, err := kube.FreeAddresses()
 	require.NoError(t, err)
+	// The first self-test would pass by the last test's entries, and the next comes a minute later.
+	cluster.Run(t, "kubectl", "patch", "validatingwebhookconfiguration/podsteward", "--type=merge", `--patch={"webhooks": null}`)
 	stop := runOperator(t, "--webhook-url=https://"+elsewhere.Webhook)
 	ns := cluster.NewNamespace(t)
 	ns.Apply(kube.PresetManifest("p", "selector: {}, "+envA))

@@ -137,7 +137,7 @@ func TestUninstallKeepsPresetsAndLeavesNoWebhook(t *testing.T) {
 	ns.GetPreset(t, "p")
 	// The Deployment controller does not look again until something changes.
 	kube.Eventually(t, func(c *assert.CollectT) {
-		held.Kubectl("annotate", "deploy/web", "--overwrite", "looked-at="+time.Now().String())
+		held.Run(c, "kubectl", "annotate", "deploy/web", "--namespace", held.Name, "--overwrite", "looked-at="+time.Now().String())
 		require.NotEmpty(c, held.Pods(c, "web"))
 	})
 	held.AwaitServing("fail-pre", 2)

@@ -18,7 +18,7 @@ TOOLS := $(shell test/cluster/tools dir)/bin
 export CGO_ENABLED := 0
 export GOFLAGS += -trimpath
 
-.PHONY: help build image dist demo demo-ui demo-down test test-unit test-page test-compat test-proxy test-gitops test-controllers bin/controllers.test test-e2e test-deployers test-nodes test-matrix test-install test-upgrade fuzz bench bench-files bench-wait chaos lint generate check-generated
+.PHONY: help build image dist demo demo-ui demo-down test test-unit test-page test-compat test-proxy test-gitops test-controllers bin/controllers.test test-e2e test-deployers test-nodes test-oldest test-matrix test-install test-upgrade fuzz bench bench-files bench-wait chaos lint generate check-generated
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-17s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -80,6 +80,11 @@ test-deployers: build ## Follow each revert, abort, retry and repair with each w
 
 test-nodes: build ## Test drains, lost nodes, placement and doctor on a local cluster of three nodes; needs root (RUN=regexp, KEEP=1)
 	@NODES=3 test/cluster/suite nodes -test.timeout 30m -test.run '$(RUN)'
+
+# These touch each job, and all that differs between releases: match conditions, policies, CEL in CRDs, and lists that are not streamed.
+OLDEST := Doctor|Examples|EachProbe|HooksRunInOrder|AFailedPreHook|OwnersFromTheWarning|RetentionWaits|PresetBaseline|ReloadRestartsOnce|IfRestartedForetells
+test-oldest: build ## Run a short pass of test-e2e on Kubernetes 1.30; needs root
+	@KUBERNETES_VERSION=1.30 $(MAKE) --no-print-directory --assume-old=build test-e2e RUN='$(OLDEST)'
 
 test-matrix: ## Run test-e2e on each release of Kubernetes; needs root (VERSIONS="1.30 1.32", RUN=regexp)
 	@failed=; for version in $(or $(VERSIONS),1.30 1.32 1.34); do \

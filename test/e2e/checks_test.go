@@ -104,8 +104,8 @@ func TestWhatACrashedCheckCreatedGoesWithIt(t *testing.T) {
 	ns.Preset("wait", `selector: {matchExpressions: [{key: podsteward.io/probe, operator: Exists}]}, initContainers: [{name: wait, image: "busybox:1", command: [sleep, "3600"], securityContext: {runAsUser: 1}}]`)
 	ns.Apply(kube.Manifest("SyntheticCheck", "c", `once: true, probe: {daemonset: {}, serviceAccountName: probe}`))
 	pod := ns.AwaitChecker("c", 1)
-	cluster.Run(t, "kubectl", "wait", "--for=create", "daemonset/probe-"+pod.Name, "--namespace", ns.Name, "--timeout=2m")
 	kube.Eventually(t, func(c *assert.CollectT) {
+		cluster.Run(c, "kubectl", "get", "daemonset/probe-"+pod.Name, "--namespace", ns.Name)
 		require.NoError(c, cluster.Signal(t.Context(), client.ObjectKeyFromObject(pod), "SIGKILL"))
 	})
 	require.Equal(t, "ApplicationCrash", ns.AwaitRun("c", 1).Reason)

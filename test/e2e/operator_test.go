@@ -133,7 +133,7 @@ func TestUninstallKeepsPresetsAndLeavesNoWebhook(t *testing.T) {
 	held.AwaitHookRun(1, v1.HookFailed)
 	restoreAfter(t)
 	cluster.Run(t, "helm", "uninstall", "podsteward", "--namespace=podsteward", "--wait")
-	require.Empty(t, cluster.Run(t, "kubectl", "get", "mutatingwebhookconfigurations,validatingwebhookconfigurations,validatingadmissionpolicies", "--output=name"))
+	require.Empty(t, cluster.Run(t, "kubectl", "get", "mutatingwebhookconfigurations,validatingwebhookconfigurations,validatingadmissionpolicies", "--output=jsonpath={..name}"))
 	ns.GetPreset(t, "p")
 	// The Deployment controller does not look again until something changes.
 	kube.Eventually(t, func(c *assert.CollectT) {

@@ -24,7 +24,7 @@ func TestPresetsDiffForetellsWhatApplyDoes(t *testing.T) {
 	ns.AwaitPods("web", 1, kube.RunsWith("old"))
 	file := filepath.Join(t.TempDir(), "preset.yaml")
 	diff := func(t require.TestingT, content string) presetdiff.Workload {
-		require.NoError(t, os.WriteFile(file, []byte(kube.PresetManifest("p", always+content)), 0o600))
+		require.NoError(t, os.WriteFile(file, []byte("---\n"+kube.PresetManifest("p", always+content)), 0o600))
 		stdout, err := cluster.Try(kube.Podsteward, "presets", "diff", "--namespace", ns.Name, "--filename", file, "--output=json")
 		require.ErrorContains(t, err, "exit status 1")
 		var report presetdiff.Report

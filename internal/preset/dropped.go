@@ -17,7 +17,7 @@ func (t Trial) Dropped(answer *corev1.PodTemplateSpec) (warnings []string) {
 	sent, _ := json.Marshal(t.Template)
 	kept, _ := json.Marshal(answer)
 	for _, cause := range t.Blame(missingFields(field.NewPath("template"), sent, kept)) {
-		warnings = append(warnings, cause.Field+": this cluster's API server drops the field, so pods go without it; it takes a newer Kubernetes, or a feature gate")
+		warnings = append(warnings, cause.Field+": this cluster's API server drops the field, so pods go without it and may count as missed; it takes a newer Kubernetes, or a feature gate")
 	}
 	return warnings
 }

@@ -155,7 +155,11 @@ func TestPresetPlacementIsObeyedByTheScheduler(t *testing.T) {
 		t.Run("the one node takes one pod of each workload under "+field, func(t *testing.T) {
 			t.Parallel()
 			ns := cluster.NewNamespace(t)
-			ns.Preset("p", `selector: {}, onConflict: Override, `+c.spec)
+			spec := `selector: {}, onConflict: Override, ` + c.spec
+			// Kubernetes 1.30 does that with an affinity's.
+			if strings.Contains(strings.Join(ns.Preset("p", spec).Warnings, "\n"), "matchLabelKeys: this cluster's API server drops the field") {
+				ns.Preset("p", strings.Replace(spec, ", matchLabelKeys: [pod-template-hash]", "", 1))
+			}
 			ns.Apply(kube.WorkloadManifest("Deployment", "web", "replicas: 2", "", "sleep 600"))
 			ns.Apply(kube.WorkloadManifest("StatefulSet", "db", "replicas: 1", "", "sleep 600"))
 			ns.AwaitPods("db", 1, kube.IsReady)

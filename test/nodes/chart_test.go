@@ -51,7 +51,7 @@ func TestAFirewallShowsInPresetsAndDoctorAndTheValuesGetPastIt(t *testing.T) {
 }
 
 func TestDoctorNamesTheReplicaThatIsReachedAndTheRightThatIsGone(t *testing.T) {
-	moveOperator(t, "node-2", "node-3")
+	moveOperator(t, "node-2")
 	t.Run("one node is cut off", func(t *testing.T) {
 		firewall(t, "--dport", "9443", "--destination", "10.90.0.0/16")
 		leader, err := cluster.Leader(t.Context())

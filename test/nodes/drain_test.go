@@ -29,7 +29,7 @@ func awaitStepOff(t *testing.T, r *kube.Rollout, version, step, node string) (na
 }
 
 func TestADrainTakesTheLeaderAHookAndACheckAndAllGoOnElsewhere(t *testing.T) {
-	moveOperator(t, "node-2", "node-3")
+	moveOperator(t, "node-2")
 	retried := cluster.NewRollout(t, kube.Rolling, `pre: [`+kube.Step("pre", "onDisruption: Retry")+`]`)
 	counted := cluster.NewRollout(t, kube.Rolling, `pre: [`+kube.Step("pre", "")+`]`)
 	checks := cluster.NewNamespace(t)

@@ -13,7 +13,7 @@ import (
 )
 
 func TestANodeDiesWithTheLeaderOnIt(t *testing.T) {
-	moveOperator(t, "node-2", "node-3")
+	moveOperator(t, "node-2")
 	r := cluster.NewRollout(t, kube.Rolling, `pre: [`+kube.Step("pre", "")+`]`)
 	fresh := cluster.NewNamespace(t)
 	fresh.Preset("p", `selector: {}, repair: {missed: Always}, env: [{name: A, value: a}]`)
@@ -67,7 +67,7 @@ func pinnedTo(node string) string {
 }
 
 func TestTheRootOfPodsOnANodeWhoseKubeletHasStopped(t *testing.T) {
-	moveOperator(t, "node-1", "node-3")
+	moveOperator(t, "node-1")
 	ns, probes := cluster.NewNamespace(t), cluster.NewNamespace(t)
 	probes.ProbeAccount()
 	probes.Apply(kube.Manifest("SyntheticCheck", "nodes", `interval: 1h, timeout: 25s, probe: {daemonset: {}, serviceAccountName: probe, nodeSelector: {kubernetes.io/os: linux}}`))

@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -87,17 +88,16 @@ func drain(t *testing.T, node string, flags ...string) {
 	cluster.Run(t, "kubectl", append([]string{"drain", node, "--ignore-daemonsets", "--delete-emptydir-data", "--timeout=2m"}, flags...)...)
 }
 
-// moveOperator gives it one replica on each of two nodes, the first of which leads.
-func moveOperator(t *testing.T, leading, other string) {
+// moveOperator puts its leader on a node, and the other replica on node-3.
+func moveOperator(t *testing.T, leading string) {
 	t.Helper()
-	for replicas, node := range []string{leading, other} {
+	own := cluster.In(t, "podsteward")
+	own.Kubectl("scale", "deploy/podsteward", "--replicas=0")
+	own.AwaitNone("pods")
+	for i, node := range []string{leading, "node-3"} {
 		only(t, node, func() {
-			if replicas == 0 {
-				cluster.Run(t, "kubectl", "scale", "deploy/podsteward", "--namespace=podsteward", "--replicas=0")
-				cluster.In(t, "podsteward").AwaitNone("pods")
-			}
-			cluster.Run(t, "kubectl", "scale", "deploy/podsteward", "--namespace=podsteward", "--replicas="+[]string{"1", "2"}[replicas])
-			cluster.Run(t, "kubectl", "rollout", "status", "deploy/podsteward", "--namespace=podsteward", "--timeout=2m")
+			own.Kubectl("scale", "deploy/podsteward", "--replicas="+strconv.Itoa(i+1))
+			own.Kubectl("rollout", "status", "deploy/podsteward", "--timeout=2m")
 			awaitLeaderOn(t, leading)
 		})
 	}

@@ -99,6 +99,8 @@ func TestChaos(t *testing.T) {
 		l = startLoad(t, o)
 		pause(t.Context(), random(-1), 30, 60)
 		install(t, workingTree...)
+		// Helm is done while the last release still leads, and that holds no StatefulSet.
+		cluster.AwaitDoctor(t)
 		t.Logf("%s upgraded", time.Now().Format(time.TimeOnly))
 	}
 	d := &deployer{observer: o, manifest: releaseManifest}

@@ -72,7 +72,9 @@ func (o *Observer) judgeFleetPod(was, is *corev1.Pod) {
 	if is != nil {
 		o.fleet.pods[is.UID] = is
 	}
-	if was != nil && ready(was) && !o.fleet.serving().Has(was.Labels["app"]) {
+	// Only the loss of its node makes a good pod unready while nobody has told it to go.
+	lost := is != nil && is.DeletionTimestamp == nil && variable(is, "RELEASE") == GoodRelease
+	if was != nil && ready(was) && !lost && !o.fleet.serving().Has(was.Labels["app"]) {
 		o.violate("stage", was.Labels["app"]+" lost its last ready pod")
 	}
 	if is == nil || was != nil {

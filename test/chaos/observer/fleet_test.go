@@ -22,6 +22,7 @@ func TestTheFleetIsJudged(t *testing.T) {
 	o.judgeFleetPod(nil, member("a", "1", "False"))
 	o.judgeFleetPod(nil, member("b", "1", "False"))
 	o.judgeFleetPod(nil, member("c", "2", "False"))
+	o.judgeFleetPod(member("d", GoodRelease, "True"), member("d", GoodRelease, "False"))
 	require.Empty(t, o.violations)
 
 	o.judgeFleetPod(nil, member("c", "1", "False"))

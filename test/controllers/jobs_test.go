@@ -80,9 +80,9 @@ func TestEachJobWorksWithOnlyItsOwnRoleAndWebhooks(t *testing.T) {
 				}
 				return nil
 			})
-			// The log level is the command's own flag, and no call has to move to another replica.
+			// The log level is the command's own flag, no call has to move to another replica, and the test has its own ports.
 			runOperator(t, slices.DeleteFunc(args, func(arg string) bool {
-				return strings.HasPrefix(arg, "--log-level=") || strings.HasPrefix(arg, "--shutdown-delay=")
+				return strings.HasPrefix(arg, "--log-level=") || strings.HasPrefix(arg, "--shutdown-delay=") || strings.Contains(arg, "-bind-address=")
 			})...)
 			kube.Eventually(t, func(c *assert.CollectT) {
 				status, _ := kube.HTTPGet(t.Context(), c, "http://"+addresses.Health+"/readyz")

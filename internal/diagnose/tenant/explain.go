@@ -2,6 +2,7 @@ package tenant
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -14,7 +15,8 @@ import (
 
 // Explanation joins the troubles of a report to roots that may have been found for an earlier one.
 type Explanation struct {
-	roots Roots
+	// ranks has the place of each root among all.
+	ranks map[*Root]int
 	// byPod is not by cause, which each PodWatch's rules may give another name.
 	byPod map[podKey]Roots
 }
@@ -25,13 +27,13 @@ func keyOf(t *triage.Trouble) podKey { return podKey{t.Owner, t.Pod} }
 
 // Explain takes the troubles that are due. A pod has the roots of those of its workload that failed as it does.
 func (rs Roots) Explain(due []*triage.Trouble) Explanation {
-	byGroup := map[triage.GroupKey]Roots{}
-	for _, r := range rs {
-		for key := range r.groups {
+	e, byGroup := Explanation{ranks: map[*Root]int{}, byPod: map[podKey]Roots{}}, map[triage.GroupKey]Roots{}
+	for rank, r := range rs {
+		e.ranks[r] = rank
+		for _, key := range r.groups {
 			byGroup[key] = append(byGroup[key], r)
 		}
 	}
-	e := Explanation{roots: rs, byPod: map[podKey]Roots{}}
 	for _, t := range due {
 		e.byPod[keyOf(t)] = byGroup[triage.Group{t}.Key()]
 	}
@@ -46,7 +48,7 @@ func (e Explanation) Of(troubles ...*triage.Trouble) Roots {
 			wanted[r] = true
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(e.roots), func(r *Root) bool { return !wanted[r] })
+	return slices.SortedFunc(maps.Keys(wanted), func(a, b *Root) int { return e.ranks[a] - e.ranks[b] })
 }
 
 // Correct returns copies of troubles, with the causes and advice that podsteward why gives them.

@@ -23,7 +23,7 @@ type Root struct {
 	Withheld bool
 
 	// groups are the troubles that go back to it, and ran says that a container of theirs has run.
-	groups sets.Set[triage.GroupKey]
+	groups []triage.GroupKey
 	ran    bool
 	// whole is as it was found with all rights.
 	whole *root.Root
@@ -51,16 +51,28 @@ func Find(source root.Source, q root.Question, namespace string) Roots {
 // Disclose takes the roots that were found with all rights, and those that were found within the namespace. It tells
 // the whole of one only if both searches came to the same fix, and then in the words of the second.
 func Disclose(namespace string, found, within []*root.Root) Roots {
+	type fix struct {
+		cause       root.Cause
+		detail, fix string
+		on          root.Object
+	}
+	fixOf := func(r *root.Root) fix { return fix{r.Cause, r.Detail, r.Fix, r.On} }
+	own := map[fix]*root.Root{}
+	for _, r := range slices.Backward(within) {
+		own[fixOf(r)] = r
+	}
 	var roots Roots
 	for _, r := range found {
-		told := &Root{groups: sets.New[triage.GroupKey](), whole: new(*r)}
+		told, groups := &Root{whole: new(*r)}, sets.New[triage.GroupKey]()
 		told.whole.Explains = nil
 		for _, t := range r.Explains {
 			if t.Namespace == namespace {
-				told.groups.Insert(triage.Group{t}.Key())
+				groups.Insert(triage.Group{t}.Key())
 				told.ran = told.ran || hasRun(t)
 			}
 		}
+		// Most roots have one, and a set has room for eight.
+		told.groups = groups.UnsortedList()
 		failsCheck := slices.ContainsFunc(r.Affects, func(a root.Affected) bool {
 			return a.Namespace == namespace && strings.HasPrefix(a.Object, checkPrefix)
 		})
@@ -68,13 +80,11 @@ func Disclose(namespace string, found, within []*root.Root) Roots {
 			continue
 		}
 		told.ran = told.ran || failsCheck
-		same := slices.IndexFunc(within, func(own *root.Root) bool {
-			return own.Cause == r.Cause && own.Detail == r.Detail && own.On == r.On && own.Fix == r.Fix
-		})
-		if told.Withheld = same < 0 || isForeign(r.Namespace, namespace); told.Withheld {
+		same := own[fixOf(r)]
+		if told.Withheld = same == nil || isForeign(r.Namespace, namespace); told.Withheld {
 			told.Root = bare(*r, namespace)
 		} else {
-			told.Root = *within[same]
+			told.Root = *same
 		}
 		told.Certainty, told.Explains = r.Certainty, nil
 		told.Affects = slices.DeleteFunc(slices.Clone(r.Affects), func(a root.Affected) bool { return a.Namespace != namespace })

@@ -4,6 +4,7 @@
 package doctor
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -99,8 +100,8 @@ func (i *Installation) Examine() []Finding {
 		{"Version", []error{i.deployment.err}, i.checkVersions},
 	} {
 		var f Finding
-		if at := slices.IndexFunc(check.needs, func(err error) bool { return err != nil }); at >= 0 {
-			f = Finding{Result: Unknown, Message: check.needs[at].Error()}
+		if err := cmp.Or(check.needs...); err != nil {
+			f = Finding{Result: Unknown, Message: err.Error()}
 		} else {
 			f = check.judge()
 		}
@@ -125,6 +126,14 @@ func (i *Installation) flag(flag string) (value string) {
 // runs reports whether jobs are switched on. They go by the names of their flags.
 func (i *Installation) runs(jobs ...string) bool {
 	return !slices.ContainsFunc(jobs, func(job string) bool { return i.flag(job) == "false" })
+}
+
+func (i *Installation) chartVersion() string {
+	return i.deployment.value.Labels["app.kubernetes.io/version"]
+}
+
+func (i *Installation) whyCommand() string {
+	return "podsteward why deploy/" + name + " -n " + i.Namespace
 }
 
 func (i *Installation) logsCommand() string {

@@ -46,7 +46,7 @@ func (i *Installation) checkReplicas() Finding {
 	d := i.deployment.value
 	wanted, ready := ptr.Deref(d.Spec.Replicas, 1), d.Status.ReadyReplicas
 	f := Finding{Result: OK, Message: fmt.Sprintf("%d of %d are ready", ready, wanted)}
-	why := "podsteward why deploy/" + name + " -n " + i.Namespace
+	why := i.whyCommand()
 	switch {
 	case wanted == 0:
 		return Finding{Result: Failed, Message: "the Deployment is scaled to zero", Fix: "set the chart's value replicas to 2"}
@@ -101,7 +101,7 @@ func (i *Installation) versions() []string {
 		}
 	}
 	if len(versions) == 0 {
-		versions.Insert(i.deployment.value.Labels["app.kubernetes.io/version"])
+		versions.Insert(i.chartVersion())
 	}
 	return sets.List(versions)
 }
@@ -110,7 +110,7 @@ func (i *Installation) versions() []string {
 func sameVersion(a, b string) bool { return strings.TrimPrefix(a, "v") == strings.TrimPrefix(b, "v") }
 
 func (i *Installation) checkVersions() Finding {
-	versions, chart := i.versions(), i.deployment.value.Labels["app.kubernetes.io/version"]
+	versions, chart := i.versions(), i.chartVersion()
 	switch {
 	case len(versions) > 1:
 		return Finding{Result: Warning, Message: "the replicas run " + text.Some(versions, 3), Fix: "podsteward wait deploy/" + name + " -n " + i.Namespace}

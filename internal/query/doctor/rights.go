@@ -91,7 +91,7 @@ func (i *Installation) checkRights() Finding {
 	}
 	roles = slices.Compact(roles)
 	f := Finding{Result: Failed, Message: "the operator may not " + text.Some(what, 5), Fix: "restore the " + text.Some(roles, 4) + ", with the bindings: " + restore}
-	if !sameVersion(i.deployment.value.Labels["app.kubernetes.io/version"], i.version) {
+	if !sameVersion(i.chartVersion(), i.version) {
 		f.Result, f.Message = Warning, f.Message+"; but it is of another version than this command, and may have no need to"
 	}
 	return f

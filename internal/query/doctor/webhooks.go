@@ -11,13 +11,13 @@ import (
 	"time"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/duration"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/util/cert"
 	"k8s.io/utils/ptr"
 
 	"github.com/podsteward/podsteward/internal/kube/admission"
+	kubepod "github.com/podsteward/podsteward/internal/kube/pod"
 	"github.com/podsteward/podsteward/internal/kube/text"
 )
 
@@ -64,10 +64,8 @@ func (i *Installation) checkCertificate() Finding {
 // readyReplicas are those that the Service leads to.
 func (i *Installation) readyReplicas() sets.Set[string] {
 	ready := sets.New[string]()
-	for _, pod := range i.pods.value {
-		if pod.DeletionTimestamp == nil && slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
-			return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
-		}) {
+	for at := range i.pods.value {
+		if pod := kubepod.Slim(&i.pods.value[at]); pod.Active() && pod.Health.Ready {
 			ready.Insert(pod.Name)
 		}
 	}
@@ -160,7 +158,7 @@ func (i *Installation) remove(obstacle admission.Obstacle) string {
 	}
 	switch ready := len(i.readyReplicas()); {
 	case ready == 0:
-		return "podsteward why deploy/" + name + " -n " + i.Namespace
+		return i.whyCommand()
 	case obstacle == admission.NoService, obstacle == admission.NoReplica:
 		return "the Service " + name + " is missing, or does not select the replicas: " + restore
 	case obstacle == admission.Certificate:

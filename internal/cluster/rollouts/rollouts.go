@@ -4,6 +4,7 @@ package rollouts
 import (
 	"context"
 	"errors"
+	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -36,30 +37,33 @@ type Rollout struct {
 	Workload Workload
 }
 
-// Read fetches a rollout whose workload had one spec throughout. A leader that stalls between its requests could
-// otherwise take the run that another has started for a newer template to be an old one, and stop it.
+// Read fetches a rollout whose workload had one spec, and whose runs were the same, while its revisions were read. A leader
+// that stalls between its requests could otherwise take the run that another has started for a newer template to be an old
+// one and stop it, or release by a run's old status what another has since reverted.
 func Read(ctx context.Context, from client.Reader, kind schema.GroupVersionKind, key client.ObjectKey) (*Rollout, error) {
 	var rollout *Rollout
+	var before []v1.HookRun
 	for {
 		object, err := workloads.Blank(kind.GroupKind())
 		if err == nil {
 			err = from.Get(ctx, key, object)
 		}
+		var runs v1.HookRunList
+		if err == nil {
+			err = from.List(ctx, &runs, client.InNamespace(key.Namespace), Labelled(hook.Subject{Kind: kind, Name: key.Name}))
+		}
 		if err != nil {
 			return nil, err
 		}
-		if rollout != nil && rollout.Workload.GetUID() == object.GetUID() && rollout.Workload.GetGeneration() == object.GetGeneration() {
+		if rollout != nil && rollout.Workload.GetUID() == object.GetUID() && rollout.Workload.GetGeneration() == object.GetGeneration() &&
+			slices.EqualFunc(before, runs.Items, func(a, b v1.HookRun) bool { return a.ResourceVersion == b.ResourceVersion }) {
 			return rollout, nil
-		}
-		var runs v1.HookRunList
-		if err := from.List(ctx, &runs, client.InNamespace(key.Namespace), Labelled(hook.Subject{Kind: kind, Name: key.Name})); err != nil {
-			return nil, err
 		}
 		workload, err := withRevisions(ctx, from, object, runs.Items)
 		if err != nil {
 			return nil, err
 		}
-		rollout = &Rollout{hook.NewRollout(workload, runs.Items), workload}
+		rollout, before = &Rollout{hook.NewRollout(workload, runs.Items), workload}, runs.Items
 	}
 }
 

@@ -1,6 +1,7 @@
 package rollouts
 
 import (
+	"cmp"
 	"context"
 	"testing"
 
@@ -40,8 +41,14 @@ func (s *shifting) Get(_ context.Context, _ client.ObjectKey, into client.Object
 
 func (s *shifting) List(_ context.Context, into client.ObjectList, _ ...client.ListOption) error {
 	rollout := s.now()
-	if list, ok := into.(*v1.HookRunList); ok {
-		list.Items = []v1.HookRun{*rollout.NewRun(nil)}
+	switch list := into.(type) {
+	case *v1.HookRunList:
+		list.Items = []v1.HookRun{*cmp.Or(rollout.Latest(), rollout.NewRun(nil))}
+	case *appsv1.ReplicaSetList:
+		d, _ := rollout.Workload.(*deployment.Workload)
+		for _, set := range d.Sets {
+			list.Items = append(list.Items, *set)
+		}
 	}
 	return nil
 }
@@ -61,5 +68,22 @@ func TestReadNeverPairsADeploymentWithTheRunsOfALaterOne(t *testing.T) {
 				assert.NotNil(t, read.Current(), "with the change after %d requests", requests)
 			}
 		})
+	}
+}
+
+func TestReadNeverPairsARunWithTheReplicaSetsOfItsLaterRevert(t *testing.T) {
+	d := &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Name: "web", UID: "a"}}
+	rollout := func(version string) *Rollout {
+		owners := []metav1.OwnerReference{*metav1.NewControllerRef(d, kubeworkload.Deployment)}
+		workload := deployment.New(d, []appsv1.ReplicaSet{{ObjectMeta: metav1.ObjectMeta{OwnerReferences: owners, ResourceVersion: version}}})
+		run := hook.NewRollout(workload, nil).NewRun(nil)
+		run.ResourceVersion = version
+		return &Rollout{hook.NewRollout(workload, []v1.HookRun{*run}), workload}
+	}
+	for requests := range 6 {
+		read, err := Read(t.Context(), &shifting{rollout("1"), rollout("2"), requests}, kubeworkload.Deployment, client.ObjectKey{Name: "web"})
+		require.NoError(t, err)
+		sets, _ := read.Workload.(*deployment.Workload)
+		assert.Equal(t, sets.Sets[0].ResourceVersion, read.Latest().ResourceVersion, "with the change after %d requests", requests)
 	}
 }

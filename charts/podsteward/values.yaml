@@ -144,6 +144,9 @@ monitoring:
 # The webhook certificate is replaced after two thirds of this.
 certificateLifetime: 8760h
 
+# How long the other replicas wait for a leader that has stopped. One that cannot renew its Lease for two thirds of this restarts.
+leaseDuration: 15s
+
 # debug, info or error.
 logLevel: info
 

@@ -37,6 +37,9 @@ func newManager(ctx context.Context, cluster *rest.Config, o Options, holder *ce
 		LeaderElectionID:              name,
 		LeaderElectionNamespace:       o.Namespace,
 		LeaderElectionReleaseOnCancel: true,
+		LeaseDuration:                 &o.LeaseDuration,
+		RenewDeadline:                 new(o.LeaseDuration * 2 / 3),
+		RetryPeriod:                   new(o.LeaseDuration * 2 / 15),
 		GracefulShutdownTimeout:       new(15 * time.Second),
 		Controller: config.Controller{
 			// Listing the pods of a large cluster takes a while.

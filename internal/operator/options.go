@@ -27,7 +27,7 @@ const (
 	hasherName = "podsteward-reload-key"
 )
 
-const minCertificateLifetime = 10 * time.Second
+const minCertificateLifetime, minLeaseDuration = 10 * time.Second, 3 * time.Second
 
 // Options are the operator's settings.
 type Options struct {
@@ -37,6 +37,7 @@ type Options struct {
 	Namespace              string
 	ExemptNamespaces       []string
 	LeaderElection         bool
+	LeaseDuration          time.Duration
 	WebhookAddress         string
 	WebhookURL             string
 	MetricsAddress         string
@@ -87,6 +88,7 @@ func (o *Options) AddFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&o.Namespace, "namespace", os.Getenv("POD_NAMESPACE"), "The operator's own namespace (default $POD_NAMESPACE)")
 	flags.StringSliceVar(&o.ExemptNamespaces, "exempt-namespaces", nil, "Namespaces to stay out of, besides kube-system and the operator's own")
 	flags.BoolVar(&o.LeaderElection, "leader-elect", true, "Elect a leader; turn it off only for a single replica")
+	flags.DurationVar(&o.LeaseDuration, "leader-elect-lease-duration", 15*time.Second, "How long the others wait for a leader that has stopped; one that cannot renew for two thirds of this exits")
 	flags.StringVar(&o.WebhookAddress, "webhook-bind-address", ":9443", "The address for the webhooks")
 	flags.StringVar(&o.WebhookURL, "webhook-url", "", "The https URL at which the API server finds the webhooks, when running outside the cluster")
 	flags.StringVar(&o.MetricsAddress, "metrics-bind-address", ":8080", "The address for /metrics, or 0 for none")
@@ -147,6 +149,9 @@ func (o *Options) validate() error {
 	}
 	if o.CertificateLifetime < minCertificateLifetime {
 		return fmt.Errorf("--certificate-lifetime must be at least %s", minCertificateLifetime)
+	}
+	if o.LeaseDuration < minLeaseDuration || o.LeaseDuration%time.Second != 0 {
+		return fmt.Errorf("--leader-elect-lease-duration must be whole seconds, and at least %s", minLeaseDuration)
 	}
 	if r := o.Repair; r.FailingAfter <= 0 || r.OwnerInterval <= 0 || r.PodsPerMinute <= 0 || r.ConcurrentRollouts <= 0 {
 		return errors.New("the --repair-* limits and durations must be above zero; to stop repairs, use --repair=false")

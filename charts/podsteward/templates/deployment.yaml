@@ -48,6 +48,7 @@ spec:
             - --shutdown-delay=5s
             - {{ print "--log-level=" .Values.logLevel | quote }}
             - {{ print "--certificate-lifetime=" .Values.certificateLifetime | quote }}
+            - {{ print "--leader-elect-lease-duration=" (default "15s" .Values.leaseDuration) | quote }}
             - {{ print "--presets=" .Values.presets.enabled | quote }}
             - {{ print "--requires-annotation=" (dig "requiresAnnotation" true .Values.presets) | quote }}
             {{- range $port, $flag := dict "webhook" "webhook" "metrics" "metrics" "health" "health-probe" "checks" "checks" }}

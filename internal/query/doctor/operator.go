@@ -60,18 +60,22 @@ func (i *Installation) checkReplicas() Finding {
 	return f
 }
 
-// A leader renews its Lease every few seconds, and the next takes a released one at once. The rest is for clocks that differ.
+// The next leader takes a Lease when it has run out, or at once if it was released. These allow for clocks that differ.
 const (
-	leaseExpired  = 45 * time.Second
+	leaseExpired  = 30 * time.Second
 	leaseReleased = 10 * time.Second
 )
+
+func lasts(lease *coordinationv1.LeaseSpec) time.Duration {
+	return time.Duration(ptr.Deref(lease.LeaseDurationSeconds, 0)) * time.Second
+}
 
 // Leaderless says for how long no replica has led, or is empty.
 func Leaderless(lease *coordinationv1.LeaseSpec, now time.Time) string {
 	if lease == nil || lease.RenewTime == nil {
 		return ""
 	}
-	if age := now.Sub(lease.RenewTime.Time); age > leaseExpired || (age > leaseReleased && ptr.Deref(lease.HolderIdentity, "") == "") {
+	if age := now.Sub(lease.RenewTime.Time); age > lasts(lease)+leaseExpired || (age > leaseReleased && ptr.Deref(lease.HolderIdentity, "") == "") {
 		return "no replica has led for " + duration.HumanDuration(age)
 	}
 	return ""
@@ -86,7 +90,7 @@ func (i *Installation) checkLeader() Finding {
 		return Finding{Result: Failed, Message: outage + ", by this computer's clock", Fix: i.logsCommand()}
 	}
 	holder, _, _ := strings.Cut(ptr.Deref(lease.HolderIdentity, ""), "_")
-	if age := i.now.Sub(lease.RenewTime.Time); holder == "" || age > time.Duration(ptr.Deref(lease.LeaseDurationSeconds, 0))*time.Second {
+	if age := i.now.Sub(lease.RenewTime.Time); holder == "" || age > lasts(lease) {
 		return Finding{Result: Warning, Message: "the last leader has stopped, and the next is yet to take over", Fix: "try again in a minute"}
 	}
 	return Finding{Result: OK, Message: holder + " leads"}

@@ -45,7 +45,7 @@ func Run(ctx context.Context, cluster *rest.Config, o Options, clock clock.Clock
 	if err != nil {
 		return err
 	}
-	jobs, err := share(ctx, manager, o, clock)
+	jobs, err := newShared(ctx, manager, o, clock)
 	if err != nil {
 		return err
 	}

@@ -43,19 +43,19 @@ type shared struct {
 	roots  *state.Roots
 }
 
-func share(ctx context.Context, manager ctrl.Manager, o Options, clock clock.Clock) (*shared, error) {
+func newShared(ctx context.Context, manager ctrl.Manager, o Options, clock clock.Clock) (*shared, error) {
 	config := rest.CopyConfig(manager.GetConfig())
 	config.ContentType = runtime.ContentTypeProtobuf
 	core, err := corev1client.NewForConfigAndClient(config, manager.GetHTTPClient())
 	if err != nil {
 		return nil, err
 	}
-	pods, podsErr := state.NewPods(core.RESTClient())
+	pods := state.NewPods(core.RESTClient())
 	events, eventsErr := state.NewEvents(core.RESTClient())
 	// On the host's network, a pod has the name of its node.
 	host, err := os.Hostname()
 	instance := cmp.Or(os.Getenv("POD_NAME"), host)
-	if err := errors.Join(podsErr, eventsErr, err); err != nil {
+	if err := errors.Join(eventsErr, err); err != nil {
 		return nil, err
 	}
 	served := kinds.NewCache(manager.GetConfig(), client.Options{Scheme: manager.GetScheme(), HTTPClient: manager.GetHTTPClient()}, clock)

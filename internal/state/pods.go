@@ -3,7 +3,10 @@
 package state
 
 import (
-	"reflect"
+	"context"
+	"errors"
+	"maps"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -16,67 +19,61 @@ import (
 	"github.com/podsteward/podsteward/internal/preset/coverage"
 )
 
-// Pods holds every pod of the cluster.
-type Pods struct{ watch[*kubepod.Pod] }
+// Pods holds every pod of the cluster. It runs on the leader only.
+type Pods struct {
+	reflector *cache.Reflector
+	store     *podStore
+}
 
 // NewPods returns a cache that reads through a REST client for the core group.
-func NewPods(core cache.Getter) (*Pods, error) {
-	informer, err := informer.New(cache.NewListWatchFromClient(core, "pods", metav1.NamespaceAll, fields.Everything()),
-		&corev1.Pod{}, coverage.Slim, cache.Indexers{cache.NamespaceIndex: cache.MetaNamespaceIndexFunc})
-	return &Pods{watch[*kubepod.Pod]{informer}}, err
+func NewPods(core cache.Getter) *Pods {
+	all, store := cache.NewListWatchFromClient(core, "pods", metav1.NamespaceAll, fields.Everything()), newPodStore()
+	return &Pods{informer.NewReflector(all, &corev1.Pod{}, coverage.Slim, store), store}
+}
+
+// Start runs the watch until the context ends.
+func (c *Pods) Start(ctx context.Context) error {
+	c.reflector.RunWithContext(ctx)
+	return nil
+}
+
+// WaitForSync returns once it has every pod.
+func (c *Pods) WaitForSync(ctx context.Context) error {
+	select {
+	case <-c.store.synced:
+		return nil
+	case <-ctx.Done():
+		return errors.New("the first list of pods did not complete")
+	}
 }
 
 // Get returns a pod, or nil.
 func (c *Pods) Get(namespace, name string) *kubepod.Pod {
-	object, _, _ := c.informer.GetStore().GetByKey(cache.NewObjectName(namespace, name).String())
-	pod, _ := object.(*kubepod.Pod)
-	return pod
+	c.store.mu.RLock()
+	defer c.store.mu.RUnlock()
+	return c.store.pods[namespace][name]
 }
 
 // Namespaces returns the namespaces that have pods.
 func (c *Pods) Namespaces() []string {
-	return c.informer.GetIndexer().ListIndexFuncValues(cache.NamespaceIndex)
+	c.store.mu.RLock()
+	defer c.store.mu.RUnlock()
+	return slices.Collect(maps.Keys(c.store.pods))
 }
 
 // In returns the pods of a namespace, in no order.
-func (c *Pods) In(namespace string) []*kubepod.Pod { return c.byIndex(cache.NamespaceIndex, namespace) }
-
-// Source calls changed with each pod that comes or goes, and with both states of one whose kept fields change. It leaves
-// out the pods that are there when the controller starts.
-func (c *Pods) Source(changed func(*kubepod.Pod, Queue)) source.Source {
-	return c.source(func(queue Queue) cache.ResourceEventHandler {
-		notify := func(object any) {
-			if tombstone, ok := object.(cache.DeletedFinalStateUnknown); ok {
-				object = tombstone.Obj
-			}
-			if pod, ok := object.(*kubepod.Pod); ok {
-				changed(pod, queue)
-			}
-		}
-		return cache.ResourceEventHandlerDetailedFuncs{
-			AddFunc: func(object any, initial bool) {
-				if !initial {
-					notify(object)
-				}
-			},
-			UpdateFunc: func(before, after any) {
-				if !sameButForVersion(before, after) {
-					notify(before)
-					notify(after)
-				}
-			},
-			DeleteFunc: notify,
-		}
-	})
+func (c *Pods) In(namespace string) []*kubepod.Pod {
+	c.store.mu.RLock()
+	defer c.store.mu.RUnlock()
+	pods := c.store.pods[namespace]
+	return slices.AppendSeq(make([]*kubepod.Pod, 0, len(pods)), maps.Values(pods))
 }
 
-func sameButForVersion(before, after any) bool {
-	a, aOK := before.(*kubepod.Pod)
-	b, bOK := after.(*kubepod.Pod)
-	if !aOK || !bOK {
-		return false
-	}
-	updated := *a
-	updated.ResourceVersion = b.ResourceVersion
-	return reflect.DeepEqual(&updated, b)
+// Source calls changed with each pod that comes or goes, and with both states of one whose kept fields change. That must not
+// block. It leaves out the pods that are there when the controller starts, which waits until they are all known.
+func (c *Pods) Source(changed func(*kubepod.Pod, Queue)) source.Source {
+	return source.Func(func(ctx context.Context, queue Queue) error {
+		c.store.subscribe(func(pod *kubepod.Pod) { changed(pod, queue) })
+		return c.WaitForSync(ctx)
+	})
 }

@@ -27,16 +27,29 @@ const (
 
 // New returns an informer whose objects are what slim makes of the whole ones. Those must have object metadata.
 func New[Whole runtime.Object, Slim any](from cache.ListerWatcher, blank Whole, slim func(Whole) Slim, indexers cache.Indexers) (cache.SharedIndexInformer, error) {
-	informer := cache.NewSharedIndexInformer(Paged(from, func(whole Whole) runtime.Object { return &listed[Slim]{slim(whole)} }), blank, 0, indexers)
-	return informer, informer.SetTransform(func(object any) (any, error) {
-		switch o := object.(type) {
-		case *listed[Slim]:
-			return o.slim, nil
-		case Whole:
-			return slim(o), nil
-		}
-		return object, nil
-	})
+	s := slimmer[Whole, Slim](slim)
+	informer := cache.NewSharedIndexInformer(Paged(from, s.list), blank, 0, indexers)
+	return informer, informer.SetTransform(s.transform)
+}
+
+type slimmer[Whole runtime.Object, Slim any] func(Whole) Slim
+
+func (s slimmer[Whole, Slim]) list(whole Whole) runtime.Object { return &listed[Slim]{s(whole)} }
+
+func (s slimmer[Whole, Slim]) transform(object any) (any, error) {
+	switch o := object.(type) {
+	case *listed[Slim]:
+		return o.slim, nil
+	case Whole:
+		return s(o), nil
+	}
+	return object, nil
+}
+
+func (s slimmer[Whole, Slim]) of(object any) Slim {
+	transformed, _ := s.transform(object)
+	slim, _ := transformed.(Slim)
+	return slim
 }
 
 // listed carries a slim object through a list, whose items must be runtime.Objects with metadata.

@@ -6,6 +6,7 @@ import (
 	"context"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/rest"
 	"k8s.io/utils/clock"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -67,7 +68,11 @@ func (t *Tester) Start(ctx context.Context) error {
 		case <-t.Clock.After(wait):
 		}
 		test, err := dryrun.SelfTest(ctx, t.Core, t.Namespace)
-		if err != nil {
+		if apierrors.IsForbidden(err) {
+			log.Error(err, "May not test the webhooks; see podsteward doctor")
+			wait = interval
+			continue
+		} else if err != nil {
 			log.V(1).Info("Could not test the webhooks", "error", err.Error())
 		}
 		before := h

@@ -22,6 +22,7 @@ const (
 	CheckFailing     = "CheckFailing"
 	RolloutFailed    = "RolloutFailed"
 	TooManyIncidents = "TooManyIncidents"
+	TooManyStuck     = "TooManyStuck"
 )
 
 // OfCheck returns a sighting while a check fails.

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+
+	"github.com/podsteward/podsteward/internal/diagnose/triage"
 )
 
 // No namespace can take up all the room.
@@ -39,4 +41,12 @@ func (l *Ledger) withinLimits(all []Sighting) (kept []Sighting) {
 		}))
 	}
 	return kept
+}
+
+// tooManyStuck stands for the troubles whose roots are not sought.
+func tooManyStuck(namespace string, n int) Sighting {
+	return sighting(Overflow, TooManyStuck, namespace, "Namespace/"+namespace, Details{
+		Message: fmt.Sprintf("%d more pods are stuck whose roots are not known, because those are sought for at most %d workloads and bare pods in a namespace", n, triage.MaxGroups),
+		Fix:     "look for what they have in common", Command: "podsteward why" + in(namespace),
+	})
 }

@@ -73,13 +73,16 @@ func (c *Controller) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	report := found.Report(c.StuckFor, last.loops)
 	pause := pauseAfter(c.Clock.Since(timer.Now))
 	timer.RequeueAt(report.Next)
-	searched := c.search(ctx, found, report, last.search, &timer)
+	troubles := troubleSetOf(report.Due)
+	searched := c.search(ctx, found, report, troubles, last.search, &timer)
 	if ctx.Err() != nil {
 		// A leader that is leaving must not take away the roots that it could not look for.
 		return ctrl.Result{}, nil //nolint:nilerr // Nothing has gone wrong.
 	}
 	roots := searched.roots.Explain(report.Due)
-	awaited := func(t *triage.Trouble) bool { return searched.awaits(triage.Group{t}, timer.Now) }
+	awaited := func(t *triage.Trouble) bool {
+		return troubles.has(triage.Group{t}) && searched.awaits(triage.Group{t}, timer.Now)
+	}
 	// An earlier leader's roots stay until this one has its own.
 	takingOver := !searched.known && slices.ContainsFunc(report.Due, awaited)
 

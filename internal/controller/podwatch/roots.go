@@ -18,12 +18,11 @@ import (
 )
 
 // search looks for the roots of a namespace if that is due and it gets a turn, and returns what is known then.
-func (c *Controller) search(ctx context.Context, found *triage.Evidence, report triage.Report, last search, timer *requeue.Timer) search {
+func (c *Controller) search(ctx context.Context, found *triage.Evidence, report triage.Report, troubles troubleSet, last search, timer *requeue.Timer) search {
 	if len(report.Due) == 0 {
 		// The floor holds for a trouble that comes and goes, too.
 		return search{known: true, ended: last.ended}
 	}
-	troubles := troubleSetOf(report.Due)
 	at, changed := last.next(troubles)
 	if at.After(found.Now) {
 		timer.RequeueAt(at)
@@ -53,7 +52,7 @@ func (c *Controller) search(ctx context.Context, found *triage.Evidence, report 
 func (c *Controller) findRoots(ctx context.Context, found *triage.Evidence, report triage.Report) (tenant.Roots, outcome) {
 	reader, sources := &goneNoter{Reader: c.Roots.Reader}, c.Roots
 	sources.Reader = reader
-	result, err := sources.Find(ctx, found, root.Question{Now: found.Now, StuckFor: c.StuckFor, Stuck: report.Due, Young: report.Young})
+	result, err := sources.Find(ctx, found, root.Question{Now: found.Now, StuckFor: c.StuckFor, Stuck: report.Due, Young: slices.Concat(report.Young, report.Excess)})
 	roots, warnings := result.Roots, result.Warnings
 
 	log := ctrl.LoggerFrom(ctx)

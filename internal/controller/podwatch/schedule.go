@@ -54,6 +54,11 @@ func troubleSetOf(troubles []*triage.Trouble) troubleSet {
 	return set
 }
 
+func (s troubleSet) has(group triage.Group) bool {
+	_, has := s[group.Key()]
+	return has
+}
+
 // next returns when to search again, and whether that is because the troubles have changed.
 func (s search) next(troubles troubleSet) (at time.Time, changed bool) {
 	if !maps.EqualFunc(s.troubles, troubles, sets.Set[types.UID].Equal) {
@@ -68,10 +73,7 @@ func (s search) awaits(group triage.Group, now time.Time) bool {
 }
 
 // covers reports whether it was for some troubles.
-func (s search) covers(group triage.Group) bool {
-	_, searched := s.troubles[group.Key()]
-	return searched
-}
+func (s search) covers(group triage.Group) bool { return s.troubles.has(group) }
 
 // An outcome says how far a search could read.
 type outcome int

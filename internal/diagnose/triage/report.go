@@ -20,6 +20,8 @@ type Report struct {
 	Stuck []*Trouble
 	// Due are those that are due under any threshold, and Young the others. Both have seen the rules of all PodWatches.
 	Due, Young []*Trouble
+	// Excess are due too, but are left out of Due, which has at most MaxGroups groups.
+	Excess []*Trouble
 	// Loops is for the next report.
 	Loops Loops
 	// Next is when time alone would change the report, or zero.
@@ -73,8 +75,32 @@ func (e *Evidence) Report(stuckFor time.Duration, loops Loops) Report {
 			report.Young = append(report.Young, ruled)
 		}
 	}
+	report.Due, report.Excess = withinLimit(report.Due)
 	report.Next = timer.Next
 	return report
+}
+
+// MaxGroups bounds the search for roots and what is kept of it. Each bare pod is a group, and there may be many thousands.
+const MaxGroups = 500
+
+// withinLimit prefers workloads to bare pods, and then the oldest troubles. It keeps the order.
+func withinLimit(due []*Trouble) (within, excess []*Trouble) {
+	kept := sets.New[GroupKey]()
+	for _, bare := range []bool{false, true} {
+		for _, t := range due {
+			if len(kept) < MaxGroups && (t.Owner == "") == bare {
+				kept.Insert(Group{t}.Key())
+			}
+		}
+	}
+	for _, t := range due {
+		if kept.Has(Group{t}.Key()) {
+			within = append(within, t)
+		} else {
+			excess = append(excess, t)
+		}
+	}
+	return within, excess
 }
 
 // storedLoops recovers what an earlier leader knew.

@@ -7,6 +7,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/podsteward/podsteward/internal/kube/share"
 	"github.com/podsteward/podsteward/internal/kube/text"
 )
 
@@ -86,7 +87,7 @@ func (f *Finding) clean() *Finding {
 }
 
 func display(message string) string {
-	return text.Abridge(text.Printable(strings.Join(strings.Fields(message), " ")), text.MaxMessage)
+	return share.String(text.Abridge(text.Printable(strings.Join(strings.Fields(message), " ")), text.MaxMessage))
 }
 
 func latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }

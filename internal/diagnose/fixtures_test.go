@@ -89,7 +89,7 @@ func verdict(t *testing.T, c Case) *Finding {
 	t.Helper()
 	f := Diagnose(c)
 	events, random := c.Events, rand.New(rand.NewPCG(1, 2)) //nolint:gosec // It is seeded on purpose.
-	if c.Pod = kubepod.Trim(c.Pod); c.Pod == nil {
+	if c.Pod = kubepod.Slim(c.Pod).Trimmed(); c.Pod == nil {
 		require.Nil(t, f, "Trim dropped a pod that has a finding")
 		return nil
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/podsteward/podsteward/internal/cluster/informer"
 	"github.com/podsteward/podsteward/internal/cluster/runner"
 	"github.com/podsteward/podsteward/internal/diagnose"
+	"github.com/podsteward/podsteward/internal/kube/share"
 	"github.com/podsteward/podsteward/internal/reload"
 )
 
@@ -64,6 +65,7 @@ func trim(object runtime.Object) runtime.Object {
 		// Decoding leaves up to half of the list unused.
 		o.Status.Sources = slices.Clone(o.Status.Sources)
 	case *metav1.PartialObjectMetadata:
+		o.Namespace, o.Labels = share.String(o.Namespace), share.Strings(o.Labels)
 		// Annotations often hold a copy of the whole object.
 		all := o.Annotations
 		o.Annotations = nil

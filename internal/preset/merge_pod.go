@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
+	kubepod "github.com/podsteward/podsteward/internal/kube/pod"
 )
 
 var (
@@ -120,7 +121,7 @@ func (m *merger) mergeGracePeriod() {
 	}
 }
 
-func isTokenVolume(name string) bool { return strings.HasPrefix(name, TokenVolumePrefix) }
+func isTokenVolume(name string) bool { return strings.HasPrefix(name, kubepod.TokenVolumePrefix) }
 
 func isTokenMount(mount corev1.VolumeMount) bool { return isTokenVolume(mount.Name) }
 

@@ -7,11 +7,7 @@ import (
 	"k8s.io/utils/ptr"
 )
 
-const (
-	tokenPath = "/var/run/secrets/kubernetes.io/serviceaccount"
-	// TokenVolumePrefix starts the name of the volume that the API server adds for the token.
-	TokenVolumePrefix = "kube-api-access-"
-)
+const tokenPath = "/var/run/secrets/kubernetes.io/serviceaccount"
 
 // MountToken gives the containers that presets added the service account's token, where the API server is about to.
 //

@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
+	kubepod "github.com/podsteward/podsteward/internal/kube/pod"
 	"github.com/podsteward/podsteward/internal/preset"
 	"github.com/podsteward/podsteward/test/kube"
 )
@@ -125,7 +126,7 @@ func serveConstant(b *testing.B, pod *corev1.Pod, object v1.Preset) {
 	preset.MountToken(pod, result.Pod)
 	patch, err := json.Marshal(preset.Patch(pod, result.Pod))
 	require.NoError(b, err)
-	require.Contains(b, string(patch), preset.TokenVolumePrefix)
+	require.Contains(b, string(patch), kubepod.TokenVolumePrefix)
 	_, line := startBaseline(b, "webhook", string(patch))
 	entry := registrationv1.MutatingWebhook{
 		Name: "constant.example.com", SideEffects: new(registrationv1.SideEffectClassNone), AdmissionReviewVersions: []string{"v1"},

@@ -111,7 +111,7 @@ func (c *Controller) nodeChanged(_ context.Context, e ctrlevent.UpdateEvent, que
 		return
 	}
 	for _, namespace := range c.Pods.Namespaces() {
-		if slices.ContainsFunc(c.Pods.In(namespace), func(pod *kubepod.Pod) bool { return pod.Symptoms != nil && pod.Symptoms.Spec.NodeName == after.Name }) {
+		if slices.ContainsFunc(c.Pods.In(namespace), func(pod *kubepod.Pod) bool { return pod.Symptoms != nil && pod.Symptoms.NodeName == after.Name }) {
 			c.soon(queue, namespace)
 		}
 	}

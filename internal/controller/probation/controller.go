@@ -52,7 +52,7 @@ func endOf(pod *kubepod.Pod) time.Time {
 	if pod == nil || pod.Symptoms == nil {
 		return time.Time{}
 	}
-	return rollout.ProbationEnds(pod.Symptoms)
+	return rollout.ProbationEnds(pod.Trimmed())
 }
 
 // Reconcile opens a pod's gate when that is due.

@@ -113,7 +113,7 @@ func (a *app) pod() *corev1.Pod {
 			a.whole.Spec = t.pod.Spec
 		}
 	} else if a.w.source.Get(a.namespace, example.Name, a.whole) != Present {
-		a.whole = cmp.Or(example.Symptoms, &corev1.Pod{ObjectMeta: example.ObjectMeta})
+		a.whole = cmp.Or(example.Trimmed(), &corev1.Pod{ObjectMeta: example.ObjectMeta})
 	}
 	return a.whole
 }

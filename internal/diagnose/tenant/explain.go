@@ -51,10 +51,13 @@ func (e Explanation) Of(troubles ...*triage.Trouble) Roots {
 	return slices.SortedFunc(maps.Keys(wanted), func(a, b *Root) int { return e.ranks[a] - e.ranks[b] })
 }
 
-// Correct returns copies of troubles, with the causes and advice that podsteward why gives them.
+// Correct returns troubles with the causes and advice that podsteward why gives them. It copies those that it may change.
 func (e Explanation) Correct(troubles []*triage.Trouble) []*triage.Trouble {
-	corrected := make([]*triage.Trouble, len(troubles))
+	corrected := slices.Clone(troubles)
 	for i, t := range troubles {
+		if len(e.byPod[keyOf(t)]) == 0 {
+			continue
+		}
 		corrected[i] = new(*t)
 		corrected[i].Finding = new(*t.Finding)
 		for _, r := range e.byPod[keyOf(t)] {

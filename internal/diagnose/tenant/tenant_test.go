@@ -27,7 +27,7 @@ func crash(namespace, pod string) *triage.Trouble {
 		Finding: &diagnose.Finding{Namespace: namespace, Pod: pod, Cause: diagnose.ApplicationCrash, Message: "it exits", Advice: "read its log"},
 		Subject: &kubepod.Pod{
 			ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: pod},
-			Symptoms:   &corev1.Pod{Status: corev1.PodStatus{ContainerStatuses: []corev1.ContainerStatus{{RestartCount: 1}}}},
+			Symptoms:   &kubepod.Symptoms{Spec: &corev1.PodSpec{}, Status: corev1.PodStatus{ContainerStatuses: []corev1.ContainerStatus{{RestartCount: 1}}}},
 		},
 	}
 }
@@ -121,7 +121,7 @@ func TestTheSameFailureOnceMoreKeepsItsWords(t *testing.T) {
 
 		// The numbers about a pod that has never run are those of objects.
 		unstarted := crash("shop", "web")
-		unstarted.Subject.Symptoms = &corev1.Pod{}
+		unstarted.Subject.Symptoms = &kubepod.Symptoms{Spec: &corev1.PodSpec{}}
 		again = find(c.now, unstarted)
 		again.Settle(before)
 		require.Equal(t, fresh, again.Stored())

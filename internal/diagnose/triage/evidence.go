@@ -67,13 +67,13 @@ func Sort(troubles []*Trouble) {
 
 func (e *Evidence) examine(pod *kubepod.Pod) *Trouble {
 	t := &Trouble{Subject: pod, Labels: pod.Labels, Ancestors: e.AncestorsOf(&pod.ObjectMeta)}
-	c := diagnose.Case{Pod: pod.Symptoms, Now: e.Now, Saved: e.Saved, Owner: t.ownerName(), Events: e.Events, Missed: missed(e.Presets(pod))}
-	if node := pod.Symptoms.Spec.NodeName; node != "" {
+	c := diagnose.Case{Now: e.Now, Saved: e.Saved, Owner: t.ownerName(), Events: e.Events, Missed: missed(e.Presets(pod))}
+	if node := pod.Symptoms.NodeName; node != "" {
 		c.Node = e.Node(node)
 	}
 	return t.by(func(rules []diagnose.Rule, log []string) *diagnose.Finding {
 		c := c
-		c.Rules, c.Log = rules, log
+		c.Pod, c.Rules, c.Log = pod.Trimmed(), rules, log
 		return diagnose.Diagnose(c)
 	})
 }

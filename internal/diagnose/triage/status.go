@@ -49,7 +49,7 @@ func conditions(stuck []*Trouble) []metav1.Condition {
 	}
 	for _, t := range stuck {
 		if t.Subject != nil {
-			signs := diagnose.SignsOf(t.Subject.Symptoms, t.Finding)
+			signs := diagnose.SignsOf(t.Subject.Trimmed(), t.Finding)
 			raise(&pending, t, signs.Pending, "has been pending")
 			raise(&waiting, t, signs.Waiting, "has had container "+signs.Waiting.Container+" waiting")
 			raise(&networking, t, signs.Networking, "has had no network")

@@ -5,15 +5,17 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/podsteward/podsteward/internal/kube/share"
 )
 
 // Health is as much of a pod's status as it takes to tell whether the pod is failing.
 type Health struct {
 	Ready bool
-	// Error is Kubernetes' reason for a container that has crashed or cannot start, in a pod that is not ready.
-	Error string
 	// InInit means that the init containers have not finished.
 	InInit bool
+	// Error is Kubernetes' reason for a container that has crashed or cannot start, in a pod that is not ready.
+	Error string
 	// UnreadySince is zero if the pod is ready, or is being held back or given time on purpose.
 	UnreadySince time.Time
 }
@@ -41,7 +43,7 @@ func healthOf(pod *corev1.Pod) Health {
 	}
 	for _, status := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
 		if waiting := status.State.Waiting; waiting != nil && slices.Contains(errorReasons, waiting.Reason) {
-			health.Error = intern(waiting.Reason)
+			health.Error = share.String(waiting.Reason)
 		} else if ended := status.State.Terminated; ended != nil && ended.ExitCode != 0 {
 			health.Error = "Error"
 		}

@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unique"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
+	"github.com/podsteward/podsteward/internal/kube/share"
 )
 
 // ReloaderDomain is in the keys of Stakater Reloader's annotations.
@@ -25,8 +25,8 @@ type Pod struct {
 	Health Health
 	// Ended is zero unless the pod has finished.
 	Ended time.Time
-	// Symptoms is as much of the pod as diagnosis reads, or nil if nothing is wrong with it.
-	Symptoms *corev1.Pod
+	// Symptoms is nil if nothing is wrong with the pod.
+	Symptoms *Symptoms
 
 	// up is in seconds since the epoch, which is a third of the size of a time.
 	up int64
@@ -66,7 +66,7 @@ func upSince(pod *corev1.Pod) int64 {
 func Slim(pod *corev1.Pod) *Pod {
 	slim := &Pod{
 		ObjectMeta: metav1.ObjectMeta{
-			Namespace:         intern(pod.Namespace),
+			Namespace:         share.String(pod.Namespace),
 			Name:              pod.Name,
 			UID:               pod.UID,
 			ResourceVersion:   pod.ResourceVersion,
@@ -75,15 +75,15 @@ func Slim(pod *corev1.Pod) *Pod {
 			Labels:            pod.Labels,
 			OwnerReferences:   pod.OwnerReferences,
 		},
-		Phase:    intern(pod.Status.Phase),
+		Phase:    share.String(pod.Status.Phase),
 		Health:   healthOf(pod),
 		Ended:    endOf(pod),
-		Symptoms: Trim(pod),
+		Symptoms: symptomsOf(pod),
 		up:       upSince(pod),
 	}
 	for key, value := range pod.Annotations {
 		if strings.HasPrefix(key, v1.GroupVersion.Group+"/") || key == corev1.MirrorPodAnnotationKey || value == "true" || strings.Contains(key, ReloaderDomain) {
-			metav1.SetMetaDataAnnotation(&slim.ObjectMeta, intern(key), intern(value))
+			metav1.SetMetaDataAnnotation(&slim.ObjectMeta, share.String(key), share.String(value))
 		}
 	}
 	slim.share()
@@ -113,6 +113,3 @@ func endOf(pod *corev1.Pod) (end time.Time) {
 	}
 	return end
 }
-
-// intern lets pods share a string that most of them repeat.
-func intern[S ~string](s S) S { return unique.Make(s).Value() }

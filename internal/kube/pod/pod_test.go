@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -65,11 +66,26 @@ func TestPodsOfOneTemplateShareTheirMetadata(t *testing.T) {
 	require.Equal(t, entry, labelled.Labels)
 }
 
-func TestAFamilyGoesWithItsLastPod(t *testing.T) {
-	hash := Slim(&corev1.Pod{ObjectMeta: metav1.ObjectMeta{Labels: map[string]string{"app": "gone"}}}).template.hash()
-	require.Eventually(t, func() bool {
-		runtime.GC()
-		_, kept := templates.Load(hash)
-		return !kept
-	}, time.Minute, time.Millisecond)
+func TestTheMembersOfAStatefulSetShareAllButTheirLabels(t *testing.T) {
+	member := func(name string) *Pod {
+		return Slim(&corev1.Pod{ObjectMeta: metav1.ObjectMeta{
+			Labels: map[string]string{"app": "db", appsv1.StatefulSetPodNameLabel: name}, OwnerReferences: []metav1.OwnerReference{{UID: "db"}},
+		}})
+	}
+	first, second := member("db-0"), member("db-1")
+	require.Same(t, &first.OwnerReferences[0], &second.OwnerReferences[0])
+	require.Equal(t, map[string]string{"app": "db", appsv1.StatefulSetPodNameLabel: "db-1"}, second.Labels)
+}
+
+func TestStuckPodsShareTheirSpecAndKeepTheirNodeAndToken(t *testing.T) {
+	stuck := func(node, token string) *Pod {
+		return Slim(&corev1.Pod{Spec: corev1.PodSpec{NodeName: node, Containers: []corev1.Container{{Name: "app"}}, Volumes: []corev1.Volume{
+			{Name: "data"}, {Name: token, VolumeSource: corev1.VolumeSource{Projected: &corev1.ProjectedVolumeSource{}}},
+		}}})
+	}
+	first, second := stuck("a", "kube-api-access-aaaaa"), stuck("b", "kube-api-access-bbbbb")
+	require.Same(t, first.Symptoms.Spec, second.Symptoms.Spec)
+	require.Equal(t, corev1.PodSpec{
+		NodeName: "b", Containers: []corev1.Container{{Name: "app"}}, Volumes: []corev1.Volume{{Name: "data"}, {Name: "kube-api-access-bbbbb"}},
+	}, second.Trimmed().Spec)
 }

@@ -2,63 +2,60 @@ package pod
 
 import (
 	"hash/maphash"
-	"reflect"
-	"runtime"
-	"sync"
-	"weak"
 
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/podsteward/podsteward/internal/kube/share"
 )
 
 // A template is what the pods of one ReplicaSet or other controller have in common. It is two thirds of a slim pod, so they share one copy.
 type template struct {
+	// labels is nil for pods that are numbered, and so have labels of their own.
 	labels, annotations map[string]string
 	owners              []metav1.OwnerReference
 	// These are for pods with symptoms, which tend to come by the whole workload.
 	containers, initContainers []corev1.Container
 }
 
-// templates holds a weak pointer for each hash, so a template goes with its last pod. Package unique does the same, but
-// only for comparable values.
 var (
-	templates    sync.Map
-	templateSeed = maphash.MakeSeed()
+	templates share.Values[template]
+	specs     share.Values[corev1.PodSpec]
+	seed      = maphash.MakeSeed()
 )
 
-// share has a new pod use the copy that its siblings have.
+// share has a new pod use the copies that its siblings have.
 func (p *Pod) share() {
-	spec := &corev1.PodSpec{}
-	if p.Symptoms != nil {
-		spec = &p.Symptoms.Spec
+	t := &template{labels: p.Labels, annotations: p.Annotations, owners: p.OwnerReferences}
+	numbered := p.Labels[appsv1.StatefulSetPodNameLabel] != "" || p.Labels[batchv1.JobCompletionIndexAnnotation] != ""
+	if numbered {
+		t.labels, p.Labels = nil, share.Strings(p.Labels)
 	}
-	f := (&template{p.Labels, p.Annotations, p.OwnerReferences, spec.Containers, spec.InitContainers}).shared()
-	p.template, p.Labels, p.Annotations, p.OwnerReferences = f, f.labels, f.annotations, f.owners
-	spec.Containers, spec.InitContainers = f.containers, f.initContainers
+	if p.Symptoms != nil {
+		t.containers, t.initContainers = p.Symptoms.Spec.Containers, p.Symptoms.Spec.InitContainers
+	}
+	hash := t.hash()
+	t = templates.Of(t, hash)
+	p.template, p.Annotations, p.OwnerReferences = t, t.annotations, t.owners
+	if !numbered {
+		p.Labels = t.labels
+	}
+	if s := p.Symptoms; s != nil {
+		s.Spec.Containers, s.Spec.InitContainers = t.containers, t.initContainers
+		s.Spec = specs.Of(s.Spec, hash)
+	}
 }
 
-func (f *template) hash() (sum uint64) {
-	for _, entries := range []map[string]string{f.labels, f.annotations} {
+func (t *template) hash() (sum uint64) {
+	for _, entries := range []map[string]string{t.labels, t.annotations} {
 		for key, value := range entries {
-			sum += maphash.Comparable(templateSeed, [2]string{key, value})
+			sum += maphash.Comparable(seed, [2]string{key, value})
 		}
 	}
-	for _, owner := range f.owners {
-		sum += maphash.Comparable(templateSeed, owner.UID)
+	for _, owner := range t.owners {
+		sum += maphash.Comparable(seed, owner.UID)
 	}
-	return sum + uint64(len(f.containers))
-}
-
-// shared returns an equal template that is in use, or else this one.
-func (f *template) shared() *template {
-	hash := f.hash()
-	stored, _ := templates.Load(hash)
-	pointer, _ := stored.(weak.Pointer[template])
-	if known := pointer.Value(); reflect.DeepEqual(known, f) {
-		return known
-	}
-	own := weak.Make(f)
-	templates.Store(hash, own)
-	runtime.AddCleanup(f, func(hash uint64) { templates.CompareAndDelete(hash, own) }, hash)
-	return f
+	return sum + uint64(len(t.containers))
 }

@@ -2,48 +2,85 @@ package pod
 
 import (
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/podsteward/podsteward/internal/kube/mask"
+	"github.com/podsteward/podsteward/internal/kube/share"
 	"github.com/podsteward/podsteward/internal/kube/text"
 )
 
-// Trim returns as much of a pod as diagnosis reads, or nil if that would find nothing whatever the Events say.
-func Trim(pod *corev1.Pod) *corev1.Pod {
-	if untroubled(pod) {
+// Symptoms is as much of a pod as diagnosis reads. Pod.Trimmed makes a pod of it again.
+type Symptoms struct {
+	// Spec is shared, so it lacks what each pod has by itself: its node, and the volume for its token.
+	Spec     *corev1.PodSpec
+	NodeName string
+	Status   corev1.PodStatus
+
+	tokenVolume string
+	finalizers  []string
+	grace       *int64
+}
+
+// TokenVolumePrefix begins the random name of the volume that the API server adds for the service account's token.
+const TokenVolumePrefix = "kube-api-access-"
+
+func symptomsOf(pod *corev1.Pod) *Symptoms {
+	if Untroubled(pod) {
 		return nil
 	}
-	trimmed := &corev1.Pod{
-		ObjectMeta: metav1.ObjectMeta{
-			Namespace: pod.Namespace, Name: pod.Name, UID: pod.UID, CreationTimestamp: pod.CreationTimestamp, Finalizers: pod.Finalizers,
-			DeletionTimestamp: pod.DeletionTimestamp, DeletionGracePeriodSeconds: pod.DeletionGracePeriodSeconds,
-		},
-		Spec: corev1.PodSpec{
-			NodeName: pod.Spec.NodeName, SchedulerName: pod.Spec.SchedulerName, RestartPolicy: pod.Spec.RestartPolicy,
+	s := &Symptoms{
+		NodeName: share.String(pod.Spec.NodeName), finalizers: pod.Finalizers, grace: pod.DeletionGracePeriodSeconds,
+		Spec: &corev1.PodSpec{
+			SchedulerName: pod.Spec.SchedulerName, RestartPolicy: pod.Spec.RestartPolicy,
 			SchedulingGates: pod.Spec.SchedulingGates, ReadinessGates: pod.Spec.ReadinessGates,
 			NodeSelector: pod.Spec.NodeSelector, Affinity: pod.Spec.Affinity, ImagePullSecrets: pod.Spec.ImagePullSecrets,
 			Overhead: pod.Spec.Overhead, Resources: pod.Spec.Resources, ResourceClaims: pod.Spec.ResourceClaims,
-			Volumes:        mapped(pod.Spec.Volumes, trimVolume),
 			InitContainers: mapped(pod.Spec.InitContainers, trimContainer),
 			Containers:     mapped(pod.Spec.Containers, trimContainer),
 		},
 		Status: corev1.PodStatus{
-			Phase: pod.Status.Phase, Reason: pod.Status.Reason, Message: text.Abridge(pod.Status.Message, text.MaxInput),
+			Phase: share.String(pod.Status.Phase), Reason: pod.Status.Reason, Message: text.Abridge(pod.Status.Message, text.MaxInput),
 			StartTime: pod.Status.StartTime, Conditions: mapped(pod.Status.Conditions, trimCondition),
 			InitContainerStatuses: mapped(pod.Status.InitContainerStatuses, trimStatus),
 			ContainerStatuses:     mapped(pod.Status.ContainerStatuses, trimStatus),
 		},
 	}
-	hideCredentials(&trimmed.Status, &pod.Spec)
-	if static, ok := pod.Annotations[corev1.MirrorPodAnnotationKey]; ok {
-		trimmed.Annotations = map[string]string{corev1.MirrorPodAnnotationKey: static}
+	for _, volume := range pod.Spec.Volumes {
+		if s.tokenVolume == "" && volume.Projected != nil && strings.HasPrefix(volume.Name, TokenVolumePrefix) {
+			s.tokenVolume = volume.Name
+		} else {
+			s.Spec.Volumes = append(s.Spec.Volumes, trimVolume(volume))
+		}
 	}
-	return trimmed
+	hideCredentials(&s.Status, &pod.Spec)
+	return s
 }
 
-func untroubled(pod *corev1.Pod) bool {
+// Trimmed returns as much of the pod as diagnosis reads, or nil if it has no symptoms.
+func (p *Pod) Trimmed() *corev1.Pod {
+	s := p.Symptoms
+	if s == nil {
+		return nil
+	}
+	pod := &corev1.Pod{Spec: *s.Spec, Status: s.Status, ObjectMeta: metav1.ObjectMeta{
+		Namespace: p.Namespace, Name: p.Name, UID: p.UID, CreationTimestamp: p.CreationTimestamp, Finalizers: s.finalizers,
+		DeletionTimestamp: p.DeletionTimestamp, DeletionGracePeriodSeconds: s.grace,
+	}}
+	pod.Spec.NodeName = s.NodeName
+	if s.tokenVolume != "" {
+		pod.Spec.Volumes = slices.Concat(s.Spec.Volumes, []corev1.Volume{{Name: s.tokenVolume}})
+	}
+	if static, ok := p.Annotations[corev1.MirrorPodAnnotationKey]; ok {
+		pod.Annotations = map[string]string{corev1.MirrorPodAnnotationKey: static}
+	}
+	return pod
+}
+
+// Untroubled reports whether diagnosis would find nothing, whatever the Events say.
+func Untroubled(pod *corev1.Pod) bool {
 	switch {
 	case pod.DeletionTimestamp != nil:
 		return false
@@ -85,7 +122,8 @@ func trimContainer(c corev1.Container) corev1.Container {
 }
 
 func trimCondition(c corev1.PodCondition) corev1.PodCondition {
-	c.LastProbeTime, c.Message = metav1.Time{}, text.Abridge(c.Message, text.MaxInput)
+	c.Type, c.Status, c.Reason = share.String(c.Type), share.String(c.Status), share.String(c.Reason)
+	c.LastProbeTime, c.Message = metav1.Time{}, share.String(text.Abridge(c.Message, text.MaxInput))
 	return c
 }
 

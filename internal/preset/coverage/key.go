@@ -26,11 +26,11 @@ func Slim(pod *corev1.Pod) *kubepod.Pod {
 	spec := pod.Spec
 	spec.NodeName, spec.Hostname, spec.EphemeralContainers, spec.Volumes = "", "", nil, slices.Clone(spec.Volumes)
 	spec.Affinity = withoutNodeName(spec.Affinity)
-	token := preset.TokenVolumePrefix
+	token := kubepod.TokenVolumePrefix
 	for i, volume := range spec.Volumes {
 		if claim := volume.PersistentVolumeClaim; claim != nil && claim.ClaimName == volume.Name+"-"+pod.Name {
 			spec.Volumes[i].PersistentVolumeClaim = nil
-		} else if strings.HasPrefix(volume.Name, preset.TokenVolumePrefix) {
+		} else if strings.HasPrefix(volume.Name, kubepod.TokenVolumePrefix) {
 			token = volume.Name
 		}
 	}

@@ -220,7 +220,7 @@ func asNew(running *corev1.Pod) *corev1.Pod {
 	}
 	spec := &pod.Spec
 	spec.NodeName, spec.EphemeralContainers, spec.Priority, spec.PreemptionPolicy, spec.Overhead = "", nil, nil, nil, nil
-	isToken := func(name string) bool { return strings.HasPrefix(name, preset.TokenVolumePrefix) }
+	isToken := func(name string) bool { return strings.HasPrefix(name, kubepod.TokenVolumePrefix) }
 	spec.Volumes = slices.DeleteFunc(spec.Volumes, func(v corev1.Volume) bool { return isToken(v.Name) })
 	for _, containers := range [][]corev1.Container{spec.InitContainers, spec.Containers} {
 		for i := range containers {

@@ -63,7 +63,7 @@ func (c *podChoice) add(pod *corev1.Pod) {
 			logged.previous = append(logged.previous, status.Name)
 		}
 	}
-	group := podGroup{pod.UID, kubepod.Slim(pod).Symptoms != nil}
+	group := podGroup{pod.UID, !kubepod.Untroubled(pod)}
 	if controller := metav1.GetControllerOf(pod); controller != nil && controller.Kind != "Node" {
 		group.controller = controller.UID
 	}

@@ -48,7 +48,7 @@ func (t *tracker) needsDiagnosis() bool {
 	if t.State != Waiting || t.rollout.hold != "" || !t.goneSince.IsZero() {
 		return false
 	}
-	return t.rollout.lacksPods || stepTry(t.Run) != nil || count(t.suspects(), func(pod *corev1.Pod) bool { return isActive(pod) && kubepod.Trim(pod) != nil }) > 0
+	return t.rollout.lacksPods || stepTry(t.Run) != nil || count(t.suspects(), func(pod *corev1.Pod) bool { return isActive(pod) && !kubepod.Untroubled(pod) }) > 0
 }
 
 // concerns reports whether a trouble is this rollout's.
@@ -109,7 +109,7 @@ func (t *tracker) needsRoots(now time.Time) bool {
 func (t *tracker) crashes() (n int32) {
 	for _, trouble := range t.Troubles {
 		if trouble.Subject != nil && trouble.Subject.Active() && !trouble.Slow && trouble.LogOf != diagnose.NoRun {
-			for _, status := range statusesOf(trouble.Subject.Symptoms) {
+			for _, status := range statusesOf(trouble.Subject.Trimmed()) {
 				n += status.RestartCount + 1
 			}
 		}

@@ -73,7 +73,7 @@ func loopPatience(trouble *triage.Trouble) time.Duration {
 	if ref := metav1.GetControllerOfNoCopy(trouble.Subject); ref != nil && ref.Kind == workload.Job.Kind {
 		return never
 	}
-	if slices.ContainsFunc(statusesOf(trouble.Subject.Symptoms), func(c corev1.ContainerStatus) bool {
+	if slices.ContainsFunc(statusesOf(trouble.Subject.Trimmed()), func(c corev1.ContainerStatus) bool {
 		return c.Name == trouble.Container && c.RestartCount >= fatalRestarts && c.State.Running == nil
 	}) {
 		return outright

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/podsteward/podsteward/internal/kube/event"
+	kubepod "github.com/podsteward/podsteward/internal/kube/pod"
 )
 
 // Case is what is known of one pod. Only Pod and Now are needed.
@@ -111,6 +112,10 @@ func (s *subject) diagnose() *Finding {
 func (s *subject) started() *Finding {
 	if f := s.rejected(); f != nil {
 		return f
+	}
+	if container := kubepod.Stranded(s.Pod); container != "" {
+		return s.state(SandboxFailed, container, "", "container "+container+" was created, and the pod lost its sandbox before it had started, as when a node restarts",
+			"delete the pod, since the kubelet makes no new sandbox under restartPolicy Never: kubectl delete pod ${pod} -n ${namespace}")
 	}
 	f := s.containers()
 	if f == nil || f.Slow || s.sandboxLost() {

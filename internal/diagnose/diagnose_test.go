@@ -41,9 +41,10 @@ func TestPodsThatAreWellAreNotStuckEvenAtOnce(t *testing.T) {
 
 func TestCauses(t *testing.T) {
 	const (
-		limit    = `spec: {containers: [{name: app, resources: {limits: {memory: 64Mi}}, livenessProbe: {httpGet: {path: /live, port: 80}}}]}`
-		deleting = `metadata: {deletionTimestamp: @10m, deletionGracePeriodSeconds: 30}`
-		timeout  = "Unable to attach or mount volumes: unmounted volumes=[certs], unattached volumes=[]: timed out waiting for the condition"
+		limit     = `spec: {containers: [{name: app, resources: {limits: {memory: 64Mi}}, livenessProbe: {httpGet: {path: /live, port: 80}}}]}`
+		deleting  = `metadata: {deletionTimestamp: @10m, deletionGracePeriodSeconds: 30}`
+		noSandbox = `status: {conditions: [{type: PodReadyToStartContainers, status: "False"}]}`
+		timeout   = "Unable to attach or mount volumes: unmounted volumes=[certs], unattached volumes=[]: timed out waiting for the condition"
 	)
 	noSecret := warning("4m", "FailedMount", `MountVolume.SetUp failed for volume "certs" : secret "db" not found`)
 	noNetwork := warning("1m", "FailedCreatePodSandBox", `failed to setup network for sandbox "1f": plugin failed (add)`)
@@ -58,30 +59,33 @@ func TestCauses(t *testing.T) {
 		"a timeout does not hide the missing Secret": {caseOf(pod(creating), noSecret, warning("1m", "FailedMount", timeout)), MissingSecret, "create Secret shop/db, or fix volume certs"},
 		"a later step shows that a mount has passed": {caseOf(pod(creating), noSecret, noNetwork), NetworkSetupFailed, "node node-a"},
 		"an earlier pod's Events are not evidence":   {caseOf(pod(creating), &earlier), Unknown, "nothing says why"},
-		"expired Events":                  {caseOf(pod(waiting("ImagePullBackOff", "Back-off pulling image"))), Unknown, "crictl pull"},
-		"a volume that has attached":      {caseOf(pod(creating), warning("9m", "FailedAttachVolume", `Multi-Attach error for volume "pvc-1"`), normal("8m", "SuccessfulAttachVolume", `AttachVolume.Attach succeeded for volume "pvc-1"`), noSecret), MissingSecret, ""},
-		"a volume on another node":        {caseOf(pod(creating), warning("50m", "FailedAttachVolume", `Multi-Attach error for volume "pvc-1"`), warning("1m", "FailedMount", timeout)), VolumeAttachFailed, "Recreate"},
-		"a long pull":                     {caseOf(pod(creating), normal("20m", "Pulling", "Pulling image")), ImagePullSlow, "images.example"},
-		"a bad name":                      {caseOf(pod(waiting("InvalidImageName", "couldn't parse"))), InvalidImageName, "container app in Deployment/web"},
-		"Istio's placeholder":             {caseOf(pod(`spec: {containers: [{name: app, image: auto}]}`, waiting("ErrImagePull", "pull access denied"))), MissedInjection, "istiod"},
-		"a gate":                          {caseOf(pod(`spec: {nodeName: "", schedulingGates: [{name: example.com/queue}]}`)), SchedulingGated, "example.com/queue"},
-		"no scheduler":                    {caseOf(pod(`spec: {nodeName: "", schedulerName: other}`)), Unknown, "asks for other"},
-		"an OOM kill beside a probe":      {caseOf(pod(limit, looping(`exitCode: 137, reason: OOMKilled`)), probeFails), OutOfMemory, "now 64Mi"},
-		"a probe's kill":                  {caseOf(pod(limit, looping(`exitCode: 137, reason: Error`)), probeFails), LivenessProbeFailed, "GET /live on port 80"},
-		"a probe's kill, handled":         {caseOf(pod(limit, looping(`exitCode: 2, reason: Error`)), normal("65s", "Killing", "Container app failed liveness probe, will be restarted")), LivenessProbeFailed, ""},
-		"a crash that fails a probe":      {caseOf(pod(limit, looping(`exitCode: 1, reason: Error`)), probeFails), ApplicationCrash, "kubectl logs -n shop web-1 -c app --previous"},
-		"a kill that nothing explains":    {caseOf(pod(looping(`exitCode: 137, reason: Error`))), ApplicationCrash, "SIGKILL"},
-		"a shell that finds no command":   {caseOf(pod(looping(`exitCode: 127, reason: Error`))), CommandNotFound, ""},
-		"a postStart hook":                {caseOf(pod(looping(`exitCode: 137`)), warning("80s", "FailedPostStartHook", "PostStartHook failed")), PostStartHookFailed, ""},
-		"never ready":                     {caseOf(pod(running, app(`state: {running: {startedAt: @59m}}`)), warning("1m", "Unhealthy", "Readiness probe failed: refused")), ReadinessProbeFailed, "refused"},
-		"never ready, in long runs":       {caseOf(pod(running, app(`restartCount: 2, state: {running: {startedAt: @1m}}, lastState: {terminated: {exitCode: 137, startedAt: @25m, finishedAt: @1m}}`)), warning("5s", "Unhealthy", "Startup probe failed: 503")), LivenessProbeFailed, "startup probe"},
-		"a readiness gate":                {caseOf(pod(running, `spec: {readinessGates: [{conditionType: example.com/lb}]}`, app(`ready: true, state: {running: {}}`))), ReadinessGateClosed, "example.com/lb"},
-		"an init container that waits":    {caseOf(pod(creating, `status: {initContainerStatuses: [{name: wait, state: {running: {startedAt: @50m}}}]}`)), InitContainerRunning, "-c wait"},
-		"a sidecar that takes the app":    {caseOf(pod(looping(`exitCode: 1`), `spec: {initContainers: [{name: proxy, restartPolicy: Always}]}, status: {initContainerStatuses: [{name: proxy, state: {waiting: {reason: CreateContainerConfigError, message: 'secret "key" not found'}}}]}`)), MissingSecret, "shop/key"},
-		"an eviction, not its exit code":  {caseOf(pod(app(`state: {terminated: {exitCode: 137}}`), `status: {phase: Failed, reason: Evicted, message: "The node was low on resource: memory."}`)), Evicted, "relieve node node-a"},
-		"a deadline":                      {caseOf(pod(`status: {phase: Failed, reason: DeadlineExceeded}`)), DeadlineExceeded, "activeDeadlineSeconds"},
-		"a finalizer":                     {caseOf(pod(deleting, `metadata: {finalizers: [example.com/keep]}`)), StuckTerminating, "example.com/keep"},
-		"a sandbox that cannot be undone": {caseOf(pod(deleting), warning("1m", "FailedKillPod", "failed to destroy network")), StuckTerminating, "destroy network"},
+		"a node that went down at the start":         {caseOf(pod(app(`state: {waiting: {}}`), `spec: {restartPolicy: Never}`, noSandbox)), SandboxFailed, "kubectl delete pod"},
+		"the same, under Always":                     {caseOf(pod(app(`state: {waiting: {}}`), noSandbox)), Unknown, ""},
+		"a container about to start":                 {caseOf(pod(app(`state: {waiting: {}}`), `spec: {restartPolicy: Never}`)), Unknown, ""},
+		"expired Events":                             {caseOf(pod(waiting("ImagePullBackOff", "Back-off pulling image"))), Unknown, "crictl pull"},
+		"a volume that has attached":                 {caseOf(pod(creating), warning("9m", "FailedAttachVolume", `Multi-Attach error for volume "pvc-1"`), normal("8m", "SuccessfulAttachVolume", `AttachVolume.Attach succeeded for volume "pvc-1"`), noSecret), MissingSecret, ""},
+		"a volume on another node":                   {caseOf(pod(creating), warning("50m", "FailedAttachVolume", `Multi-Attach error for volume "pvc-1"`), warning("1m", "FailedMount", timeout)), VolumeAttachFailed, "Recreate"},
+		"a long pull":                                {caseOf(pod(creating), normal("20m", "Pulling", "Pulling image")), ImagePullSlow, "images.example"},
+		"a bad name":                                 {caseOf(pod(waiting("InvalidImageName", "couldn't parse"))), InvalidImageName, "container app in Deployment/web"},
+		"Istio's placeholder":                        {caseOf(pod(`spec: {containers: [{name: app, image: auto}]}`, waiting("ErrImagePull", "pull access denied"))), MissedInjection, "istiod"},
+		"a gate":                                     {caseOf(pod(`spec: {nodeName: "", schedulingGates: [{name: example.com/queue}]}`)), SchedulingGated, "example.com/queue"},
+		"no scheduler":                               {caseOf(pod(`spec: {nodeName: "", schedulerName: other}`)), Unknown, "asks for other"},
+		"an OOM kill beside a probe":                 {caseOf(pod(limit, looping(`exitCode: 137, reason: OOMKilled`)), probeFails), OutOfMemory, "now 64Mi"},
+		"a probe's kill":                             {caseOf(pod(limit, looping(`exitCode: 137, reason: Error`)), probeFails), LivenessProbeFailed, "GET /live on port 80"},
+		"a probe's kill, handled":                    {caseOf(pod(limit, looping(`exitCode: 2, reason: Error`)), normal("65s", "Killing", "Container app failed liveness probe, will be restarted")), LivenessProbeFailed, ""},
+		"a crash that fails a probe":                 {caseOf(pod(limit, looping(`exitCode: 1, reason: Error`)), probeFails), ApplicationCrash, "kubectl logs -n shop web-1 -c app --previous"},
+		"a kill that nothing explains":               {caseOf(pod(looping(`exitCode: 137, reason: Error`))), ApplicationCrash, "SIGKILL"},
+		"a shell that finds no command":              {caseOf(pod(looping(`exitCode: 127, reason: Error`))), CommandNotFound, ""},
+		"a postStart hook":                           {caseOf(pod(looping(`exitCode: 137`)), warning("80s", "FailedPostStartHook", "PostStartHook failed")), PostStartHookFailed, ""},
+		"never ready":                                {caseOf(pod(running, app(`state: {running: {startedAt: @59m}}`)), warning("1m", "Unhealthy", "Readiness probe failed: refused")), ReadinessProbeFailed, "refused"},
+		"never ready, in long runs":                  {caseOf(pod(running, app(`restartCount: 2, state: {running: {startedAt: @1m}}, lastState: {terminated: {exitCode: 137, startedAt: @25m, finishedAt: @1m}}`)), warning("5s", "Unhealthy", "Startup probe failed: 503")), LivenessProbeFailed, "startup probe"},
+		"a readiness gate":                           {caseOf(pod(running, `spec: {readinessGates: [{conditionType: example.com/lb}]}`, app(`ready: true, state: {running: {}}`))), ReadinessGateClosed, "example.com/lb"},
+		"an init container that waits":               {caseOf(pod(creating, `status: {initContainerStatuses: [{name: wait, state: {running: {startedAt: @50m}}}]}`)), InitContainerRunning, "-c wait"},
+		"a sidecar that takes the app":               {caseOf(pod(looping(`exitCode: 1`), `spec: {initContainers: [{name: proxy, restartPolicy: Always}]}, status: {initContainerStatuses: [{name: proxy, state: {waiting: {reason: CreateContainerConfigError, message: 'secret "key" not found'}}}]}`)), MissingSecret, "shop/key"},
+		"an eviction, not its exit code":             {caseOf(pod(app(`state: {terminated: {exitCode: 137}}`), `status: {phase: Failed, reason: Evicted, message: "The node was low on resource: memory."}`)), Evicted, "relieve node node-a"},
+		"a deadline":                                 {caseOf(pod(`status: {phase: Failed, reason: DeadlineExceeded}`)), DeadlineExceeded, "activeDeadlineSeconds"},
+		"a finalizer":                                {caseOf(pod(deleting, `metadata: {finalizers: [example.com/keep]}`)), StuckTerminating, "example.com/keep"},
+		"a sandbox that cannot be undone":            {caseOf(pod(deleting), warning("1m", "FailedKillPod", "failed to destroy network")), StuckTerminating, "destroy network"},
 	} {
 		t.Run(name, func(t *testing.T) { stuck(t, test.Case, test.cause, test.text) })
 	}

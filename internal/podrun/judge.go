@@ -108,6 +108,8 @@ func Disruption(pod *corev1.Pod) (why string, since time.Time) {
 		return "the pod was evicted: " + cmp.Or(pod.Status.Message, pod.Status.Reason), time.Time{}
 	case pod.DeletionTimestamp != nil:
 		return "the pod was deleted", kubepod.DeletionRequested(pod)
+	case kubepod.Stranded(pod) != "" && MainState(pod).Terminated == nil:
+		return "node " + pod.Spec.NodeName + " or its container runtime went down while the pod was starting", time.Time{}
 	}
 	return "", time.Time{}
 }

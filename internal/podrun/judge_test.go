@@ -31,6 +31,8 @@ func TestJudge(t *testing.T) {
 		"a failed init container":         {`phase: Failed, initContainerStatuses: [{name: i, state: {terminated: {exitCode: 1}}}]`, 1, Failed, "ApplicationCrash"},
 		"a fault that may pass":           {main(`waiting: {reason: ErrImagePull, message: not found}`), 9, Running, "ImageNotFound"},
 		"a fault that has not":            {main(`waiting: {reason: ErrImagePull, message: not found}`), 10, Failed, "ImageNotFound"},
+		"about to start":                  {main(`waiting: {}`), 2, Running, ""},
+		"its node went down just then":    {`conditions: [{type: PodReadyToStartContainers, status: "False"}], ` + main(`waiting: {}`), 2, Interrupted, "Interrupted"},
 		"slow to start":                   {main(`waiting: {reason: ContainerCreating}`), 29, Running, ""},
 		"never started":                   {main(`waiting: {reason: ContainerCreating}`), 30, Failed, "TimedOut"},
 		"still at work":                   {main(`running: {}`), 30, Failed, "TimedOut"},

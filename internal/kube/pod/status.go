@@ -1,6 +1,7 @@
 package pod
 
 import (
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -13,6 +14,24 @@ const StableRun = 10 * time.Minute
 // Lost reports whether a container went with its node or runtime.
 func Lost(end *corev1.ContainerStateTerminated) bool {
 	return end.Reason == "Unknown" || end.Reason == "ContainerStatusUnknown"
+}
+
+// Stranded names a container that was created and will never start, or is "". That is what a node or runtime leaves that
+// goes down between the two: the kubelet makes no second sandbox for a pod that has containers and is never restarted.
+func Stranded(pod *corev1.Pod) string {
+	noSandbox := slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
+		return c.Type == corev1.PodReadyToStartContainers && c.Status == corev1.ConditionFalse
+	})
+	if !noSandbox || pod.Spec.RestartPolicy != corev1.RestartPolicyNever || Finished(pod) {
+		return ""
+	}
+	for _, status := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
+		// The kubelet gives a reason for any other wait.
+		if status.State.Waiting != nil && status.State.Waiting.Reason == "" {
+			return status.Name
+		}
+	}
+	return ""
 }
 
 // RunTime returns how long a container ran.

@@ -101,11 +101,12 @@ fuzz: ## Fuzz each parser, guided by coverage; test-unit has a short seeded run 
 test-upgrade: build ## Upgrade from the last release with every job in mid-flight; needs root (RUN=regexp, KEEP=1)
 	@test/cluster/suite upgrade -test.timeout 15m -test.run 'TestUpgrade/$(RUN)'
 
-chaos: build ## Run all jobs on a local cluster while things break; needs root (SEEDS="1 2", DURATION=5m, NODES=3, UPGRADE=1, BREAK=hold, KEEP=1)
+chaos: build ## Run all jobs on a local cluster while things break; needs root (SEEDS="1 2", DURATION=5m, FAULTS=100, NODES=3, UPGRADE=1, BREAK=hold, KEEP=1)
 	@[[ '$(SEEDS)' =~ ^[0-9\ ]*$$ ]] || { echo 'SEEDS must be whole numbers, as in SEEDS="1 2"' >&2; exit 2; }
 	@[[ '$(DURATION)' =~ ^(0|([0-9.]+[hms])*)$$ ]] || { echo 'DURATION must have a unit, as in 90s or 5m' >&2; exit 2; }
+	@[[ '$(FAULTS)' =~ ^[0-9]*$$ ]] || { echo 'FAULTS must be a whole number' >&2; exit 2; }
 	@for seed in $(or $(SEEDS),1); do \
-		test/cluster/suite chaos -test.timeout 0 -seed "$$seed" -duration $(or $(DURATION),0) -broken '$(BREAK)'; done
+		test/cluster/suite chaos -test.timeout 0 -seed "$$seed" -duration $(or $(DURATION),0) -faults $(or $(FAULTS),0) -broken '$(BREAK)'; done
 
 bench: build ## Measure memory and speed against a real API server; logs and profiles go to bin/bench (RUN=regexp)
 	test/cluster/tools control-plane && test/cluster/tools blackbox

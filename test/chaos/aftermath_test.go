@@ -1,6 +1,7 @@
 package chaos
 
 import (
+	"context"
 	"net"
 	"regexp"
 	"slices"
@@ -10,10 +11,12 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	kubepod "github.com/podsteward/podsteward/internal/kube/pod"
 	"github.com/podsteward/podsteward/test/chaos/observer"
 	"github.com/podsteward/podsteward/test/kube"
 )
@@ -35,6 +38,7 @@ func settle(t *testing.T, o *observer.Observer) (halts int) {
 				halts++
 			}
 		}
+		clearStranded(t.Context())
 		left := slices.DeleteFunc(append(o.Unsettled(since), o.FleetUnsettled(), o.ReloadsUnsettled()), func(why string) bool { return why == "" })
 		assert.Empty(c, strings.Join(left, "\n"))
 		if len(left) > 0 && !slices.Equal(left, last) {
@@ -43,6 +47,17 @@ func settle(t *testing.T, o *observer.Observer) (halts int) {
 		}
 	}, patience(), 2*time.Second, "the cluster has not converged")
 	return halts
+}
+
+// clearStranded deletes the pods of Jobs whose node went down while they were starting, as podsteward why says to.
+func clearStranded(ctx context.Context) {
+	var pods corev1.PodList
+	_ = cluster.List(ctx, &pods, client.InNamespace(namespace), client.HasLabels{batchv1.JobNameLabel})
+	for i := range pods.Items {
+		if kubepod.Stranded(&pods.Items[i]) != "" {
+			_ = cluster.Delete(ctx, &pods.Items[i])
+		}
+	}
 }
 
 // A footprint is the leader's. Its heap is in MiB, and is what was live at the last collection.

@@ -26,9 +26,10 @@ import (
 )
 
 var (
-	seed     = flag.Uint64("seed", 1, "the seed of the faults and the load")
-	duration = flag.Duration("duration", 0, "how long to go on with faults; each happens at least once")
-	broken   = flag.String("broken", "", "the invariants whose safeguards were taken out of the image, with commas")
+	seed        = flag.Uint64("seed", 1, "the seed of the faults and the load")
+	duration    = flag.Duration("duration", 0, "how long to go on with faults; each happens at least once")
+	overlapping = flag.Int("faults", 0, "how many faults to cause, several at a time, in place of -duration")
+	broken      = flag.String("broken", "", "the invariants whose safeguards were taken out of the image, with commas")
 )
 
 // patience is only there to end a run that has failed, as one without its safeguards is meant to.
@@ -84,7 +85,7 @@ func TestChaos(t *testing.T) {
 	t.Logf("seed %d", *seed)
 	inbox, err := kube.NewInbox(t.Context(), controlPlane)
 	require.NoError(t, err)
-	workingTree := []string{kube.Chart, "--set=notify.resolveAfter=5s,notify.webhook.url=" + inbox.URL + "/notices"}
+	workingTree := []string{kube.Chart, "--set=notify.resolveAfter=5s,notify.webhook.url=" + inbox.URL + "/notices", "--set=leaseDuration=" + lease().String()}
 	if released == "" {
 		install(t, workingTree...)
 	} else {
@@ -190,6 +191,9 @@ func awaitLastingIncident(t *testing.T, inbox *kube.Inbox) {
 
 func observe(t *testing.T) *observer.Observer {
 	o, ready, done := observer.New(namespace, exempt), make(chan struct{}), make(chan struct{})
+	o.OnViolation = func(v observer.Violation) {
+		t.Logf("%s broken: %s: %s", time.Now().Format("15:04:05.000"), v.Invariant, v.Detail)
+	}
 	go func() {
 		defer close(done)
 		if err := etcd.Follow(t.Context(), "/registry/", func() { close(ready) }, o.See); t.Context().Err() == nil {

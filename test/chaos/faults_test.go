@@ -5,11 +5,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"slices"
-	"testing"
-	"time"
 
-	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -34,35 +30,6 @@ var faults = []fault{
 	{"webhook cut off", false, cutOff},
 	{"certificate deleted", false, deleteCertificate},
 	{"etcd slowed", true, slowEtcd},
-}
-
-// injectFaults goes through all faults in a random order, again and again. The next often comes before the cluster has
-// recovered. The last quarter of the time spares the leader, so that a leak would show in it.
-func injectFaults(t *testing.T) map[string]int {
-	var nodes corev1.NodeList
-	require.NoError(t, cluster.List(t.Context(), &nodes))
-	faults := faults
-	if len(nodes.Items) > 1 {
-		faults = append(faults, fault{"node lost", true, loseNode(nodes.Items[1:])})
-	}
-	r, counts, start := random(0), map[string]int{}, time.Now()
-	for round := 0; round == 0 || time.Since(start) < *duration; round++ {
-		for _, at := range r.Perm(len(faults)) {
-			f, own := faults[at], rand.New(rand.NewPCG(r.Uint64(), 0)) //nolint:gosec // It is meant to repeat.
-			if elapsed := time.Since(start); round > 0 && (elapsed > *duration || (f.lethal && elapsed > *duration*3/4)) {
-				continue
-			}
-			kube.Eventually(t, func(c *assert.CollectT) {
-				revive(t.Context())
-				began := time.Now()
-				require.NoError(c, f.cause(t.Context(), own), f.name)
-				t.Logf("%s %s", began.Format(time.TimeOnly), f.name)
-			})
-			counts["faults: "+f.name]++
-			pause(t.Context(), r, 2, 14)
-		}
-	}
-	return counts
 }
 
 // revive replaces the replicas that the kubelet makes wait. After so many kills, that wait would grow to five minutes.
@@ -92,7 +59,7 @@ func freezeLeader(ctx context.Context, r *rand.Rand) error {
 	if err := cluster.Signal(ctx, leader, "SIGSTOP"); err != nil {
 		return err
 	}
-	pause(ctx, r, 18, 24)
+	pause(ctx, r, lease().Seconds()+3, lease().Seconds()+9)
 	// If this fails, the kubelet has restarted it, or its liveness probe soon will.
 	_ = cluster.Signal(ctx, leader, "SIGCONT")
 	return nil

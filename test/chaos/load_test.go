@@ -82,6 +82,7 @@ func (l *load) addTheRest(o *observer.Observer, d *deployer, p *pipeline) {
 	l.every(20, 60, func(_ *rand.Rand, turn int) { _ = breakFleet(l.request, o, turn) })
 	l.every(30, 90, func(_ *rand.Rand, turn int) { _ = changeSetting(l.request, observer.ReloadKey, turn) })
 	l.every(5, 20, func(_ *rand.Rand, turn int) { _ = changeSetting(l.request, "unused", turn) })
+	l.every(1, 3, func(*rand.Rand, int) { revive(l.request) })
 	l.every(0.3, 0.9, func(r *rand.Rand, _ int) { refer(l.request, o, r) })
 }
 

@@ -64,7 +64,7 @@ func (o *Observer) judgeHooks(pod *corev1.Pod) {
 		if other := o.atWork(pod, workloadLabel(pod)); other != nil {
 			o.violate("step", "pod "+pod.Name+" was created before "+other.Name+" had ended")
 		}
-		o.steps[hookStep(pod)] = false
+		o.steps[hookStep(pod)], o.begun[owner.UID] = false, variable(pod, "VERSION")
 	case isMember(pod):
 		o.judgeMember(pod)
 	case o.objects[owner.UID] != nil && o.objects[owner.UID].GetAnnotations()["podsteward.io/hooks"] != "":

@@ -18,6 +18,8 @@ const (
 // A release is what is known of one VERSION of the members.
 type release struct {
 	approved, ended, reverted bool
+	// failedPre can only come of a fault, such as the loss of the step's node.
+	failedPre bool
 	// gone is set once the pods of another have served alone after its revert.
 	gone bool
 }
@@ -40,11 +42,15 @@ func (o *Observer) noteApproval(set *appsv1.StatefulSet) {
 }
 
 func (o *Observer) judgeMembersRun(run *hookRun) {
-	version, begun := o.passedPre[run.UID]
+	version, begun := o.begun[run.UID]
 	if run.Spec.StatefulSet != members || !begun {
 		return
 	}
 	r := o.releaseOf(version)
+	if _, passed := o.passedPre[run.UID]; !passed && !r.failedPre && run.Status.Phase == "Failed" {
+		r.failedPre = true
+		o.counts["pre hooks of members lost"]++
+	}
 	for _, try := range run.approvals() {
 		if try.ApprovedBy == "" || r.approved {
 			continue
@@ -115,7 +121,7 @@ func (o *Observer) Waited(version string, status int, output string) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.counts["verdicts of wait"]++
-	bad := strings.HasPrefix(version, crashes)
+	bad := strings.HasPrefix(version, crashes) || o.releaseOf(version).failedPre
 	if right := (bad && status == 1) || (!bad && status == 0) || (status == 1 && strings.Contains(output, "failed calling webhook")); !right {
 		o.violate("verdict", fmt.Sprintf("wait exited with %d for revision %s: %s", status, version, output))
 	}

@@ -25,6 +25,8 @@ import (
 
 // Observer may be used from several goroutines.
 type Observer struct {
+	// OnViolation is told of each as it is seen, unless it is nil.
+	OnViolation func(Violation)
 	// covered is the namespace that all presets are for, and exempt one that podsteward must stay out of.
 	covered, exempt string
 
@@ -37,6 +39,8 @@ type Observer struct {
 	// steps has those that were started, and whether each has passed.
 	steps  map[step]bool
 	failed map[step]bool
+	// begun has the VERSION of each run that has had a pod.
+	begun map[types.UID]string
 	// These have a VERSION whose pre step has passed: by its run, and by each ReplicaSet that the run has rolled out.
 	passedPre map[types.UID]string
 	cleared   map[string]string
@@ -60,7 +64,7 @@ func New(covered, exempt string) *Observer {
 	return &Observer{
 		covered: covered, exempt: exempt, objects: map[types.UID]metav1.Object{}, counts: map[string]int{},
 		departures: map[types.UID]departure{}, steps: map[step]bool{}, failed: map[step]bool{}, checkers: map[string]bool{},
-		passedPre: map[types.UID]string{}, cleared: map[string]string{}, reverts: map[string]*revert{}, releases: map[string]*release{}, approvers: map[string]string{},
+		begun: map[types.UID]string{}, passedPre: map[types.UID]string{}, cleared: map[string]string{}, reverts: map[string]*revert{}, releases: map[string]*release{}, approvers: map[string]string{},
 		acknowledged: map[string]bool{}, recorded: map[string]bool{}, fleet: newFleet(),
 		reloads: reloads{unspent: map[string]int{}, pods: map[types.UID]string{}},
 	}
@@ -179,6 +183,9 @@ func template(object metav1.Object) *corev1.PodTemplateSpec {
 func (o *Observer) violate(invariant, detail string) {
 	if v := (Violation{invariant, detail}); !slices.Contains(o.violations, v) {
 		o.violations = append(o.violations, v)
+		if o.OnViolation != nil {
+			o.OnViolation(v)
+		}
 	}
 }
 

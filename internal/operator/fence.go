@@ -21,6 +21,10 @@ type fence struct {
 	renewed atomic.Pointer[time.Time]
 }
 
+func newFence(lease time.Duration) *fence {
+	return &fence{clock: clock.RealClock{}, lease: lease} //nolint:forbidigo // Leader election takes no other.
+}
+
 // wrap is a transport.WrapperFunc.
 func (f *fence) wrap(next http.RoundTripper) http.RoundTripper { return fenced{f, next} }
 

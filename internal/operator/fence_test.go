@@ -40,11 +40,12 @@ func TestALeaderWritesOnlyWhileItsLeaseLasts(t *testing.T) {
 	} {
 		clock.Step(step.after)
 		sent := false
-		_, err := f.wrap(answer(func() int { //nolint:bodyclose // It has none.
+		transport := f.wrap(answer(func() int {
 			clock.Step(step.takes)
 			sent = true
 			return step.status
-		})).RoundTrip(httptest.NewRequestWithContext(t.Context(), step.method, step.path, nil))
+		}))
+		_, err := transport.RoundTrip(httptest.NewRequestWithContext(t.Context(), step.method, step.path, nil)) //nolint:bodyclose // It has none.
 		assert.Equal(t, step.want, err, step.name)
 		assert.Equal(t, step.want == nil, sent, step.name)
 	}

@@ -20,8 +20,6 @@ import (
 	"github.com/podsteward/podsteward/internal/state"
 )
 
-var realClock = clock.RealClock{}
-
 // Run runs one replica until the context ends, and then for the shutdown delay.
 func Run(ctx context.Context, cluster *rest.Config, o Options, clock clock.Clock) error {
 	endpoint, err := o.endpoint()
@@ -33,8 +31,7 @@ func Run(ctx context.Context, cluster *rest.Config, o Options, clock clock.Clock
 	cluster.WarningHandlerWithContext = rest.NoWarnings{}
 	// As for Kubernetes' own controllers, the API server is near, and its time is scarcer than bandwidth.
 	cluster.DisableCompression = true
-	// Leader election goes by the real time.
-	cluster.Wrap((&fence{clock: realClock, lease: o.LeaseDuration}).wrap)
+	cluster.Wrap(newFence(o.LeaseDuration).wrap)
 
 	stopping := ctx.Done()
 	ctx, cancel := outlast(ctx, o.ShutdownDelay)

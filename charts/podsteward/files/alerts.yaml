@@ -81,3 +81,9 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "A hook has stopped a rollout. Run: podsteward hooks status deploy/{{ $labels.deployment }} -n {{ $labels.deployment_namespace }}"
+      - alert: StatefulSetHookStopped
+        expr: max by (deployment_namespace, statefulset) (podsteward_rollout_hooks{phase=~"Failed|Waiting", statefulset!=""}) == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "A hook has stopped a rollout. Run: podsteward hooks status sts/{{ $labels.statefulset }} -n {{ $labels.deployment_namespace }}"

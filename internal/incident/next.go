@@ -7,6 +7,7 @@ import (
 	"time"
 
 	v1 "github.com/podsteward/podsteward/api/v1"
+	"github.com/podsteward/podsteward/internal/diagnose/root"
 	"github.com/podsteward/podsteward/internal/kube/requeue"
 )
 
@@ -85,8 +86,10 @@ func (l *Ledger) Next(view View, policy Policy, now time.Time) Plan {
 			one.Details = one.withoutLogs()
 		}
 		s.seen[one.ID] = one
+		// A node that says nothing only hides what else is wrong with its pods.
+		explains := l.Open[one.ID] != nil && one.Type == Root && one.Cause != string(root.KubeletDown)
 		for _, a := range one.Affects {
-			s.explained[keyOf(a)] = s.explained[keyOf(a)] || (l.Open[one.ID] != nil && one.Type == Root)
+			s.explained[keyOf(a)] = s.explained[keyOf(a)] || explains
 		}
 	}
 	for _, id := range slices.Sorted(maps.Keys(l.Open)) {

@@ -167,6 +167,18 @@ func TestARootThatOutlastsTheRecoveryTakesOver(t *testing.T) {
 	}
 }
 
+func TestTheLossOfItsNodeDoesNotEndAPodsIncident(t *testing.T) {
+	w := newWorld(t)
+	image, node := rootOn("ImageMissing", web, web), rootOn("KubeletDown", "/Node/a", web)
+	node.Aftermath = false
+	w.report("shop", Failing, image)
+	w.pass(time.Minute)
+	w.report("shop", Failing, node)
+	require.Equal(t, []string{"2s firing KubeletDown on Node/a"}, w.pass(time.Hour))
+	w.report("shop", Failing, image)
+	require.Equal(t, []string{"1m0s superseded KubeletDown on Node/a"}, w.pass(time.Hour))
+}
+
 func TestAWorkloadThatHasRecoveredIsToldOfItsNextTroubleAtOnce(t *testing.T) {
 	w := newWorld(t)
 	const api = "shop/Deployment/api"

@@ -116,7 +116,7 @@ func (o *Options) AddFlags(flags *pflag.FlagSet) {
 	flags.BoolVar(&o.DiagnosisLogs, "diagnosis-logs", false, "Read logs to find the roots of stuck pods, and quote them in PodWatches and Events")
 	flags.StringSliceVar(&o.DiagnosisResources, "diagnosis-custom-resources", nil, "The custom resources to read for roots, such as certificates.cert-manager.io")
 
-	flags.BoolVar(&o.HooksEnabled, "hooks", true, "Hold the rollouts of Deployments that have hooks, and run those")
+	flags.BoolVar(&o.HooksEnabled, "hooks", true, "Hold the rollouts of Deployments and StatefulSets that have hooks, and run those")
 
 	o.Checks.Format = kuberhealthy.V2
 	flags.BoolVar(&o.Checks.Enabled, "checks", true, "Run SyntheticChecks")

@@ -151,7 +151,7 @@ func TestAStepOutlastsARestartAPresetsRepairAndAnAttemptToDeleteItsRun(t *testin
 	r.AwaitStep(version, "post")
 	r.Preset("late", "selector: {matchLabels: {app: web}}, env: [{name: A, value: a}], repair: {missed: Always}")
 	kube.Eventually(t, func(c *assert.CollectT) {
-		require.Contains(c, r.Run(c, "kubectl", "get", "events", "--namespace", r.Name), "the hooks of its Deployment are running")
+		require.Contains(c, r.Run(c, "kubectl", "get", "events", "--namespace", r.Name), "the hooks of its workload are running")
 	})
 	r.LetGo(version, "post")
 	require.Len(t, r.AwaitHookRun(1, v1.HookSucceeded).Status.Steps[0].Tries, 1)

@@ -62,7 +62,7 @@ const (
 	Paused             Cause = "its Deployment is paused"
 	UpdatedByHand      Cause = "its workload is being updated by hand, and the replacement might be of the new revision"
 	Updating           Cause = "its workload is being rolled out already"
-	InHooks            Cause = "the hooks of its Deployment are running"
+	InHooks            Cause = "the hooks of its workload are running"
 	NotSelected        Cause = "{preset} would not select its replacement"
 	WouldConflict      Cause = "in its replacement, {conflict}"
 	NotInjected        Cause = "a dry run of its replacement did not get {preset} either; is the webhook working?"

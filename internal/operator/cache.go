@@ -66,6 +66,7 @@ func trim(object runtime.Object) runtime.Object {
 		o.Status.Sources = slices.Clone(o.Status.Sources)
 	case *metav1.PartialObjectMetadata:
 		o.Namespace, o.Labels = share.String(o.Namespace), share.Strings(o.Labels)
+		o.APIVersion, o.Kind = share.String(o.APIVersion), share.String(o.Kind)
 		// Annotations often hold a copy of the whole object.
 		all := o.Annotations
 		o.Annotations = nil

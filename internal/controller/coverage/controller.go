@@ -85,7 +85,7 @@ func (c *Controller) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 		c.Coverage.Set(key, nil)
 		return ctrl.Result{}, nil
 	}
-	n := &count{Controller: c, result: &coverage.Result{Preset: p}, judged: verdicts{}, fetches: map[bool]int{}}
+	n := &count{Controller: c, result: &coverage.Result{Preset: p}, judged: verdicts{}, hinted: verdicts{}, fetches: map[bool]int{}}
 	if earlier, known := c.verdicts.Load(key); known && c.Coverage.Of(p) != nil {
 		n.earlier, _ = earlier.(verdicts)
 	}
@@ -105,7 +105,7 @@ func (c *Controller) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	c.verdicts.Store(key, n.judged)
 	c.Coverage.Set(key, n.result)
 	switch {
-	case n.partial:
+	case len(n.hinted) > 0:
 		return ctrl.Result{RequeueAfter: time.Second}, nil
 	case n.result.UnknownOwner != "":
 		// No watch reports that the permission has been granted.

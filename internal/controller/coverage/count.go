@@ -29,8 +29,8 @@ type count struct {
 	earlier, judged verdicts
 	// fetches counts the pods that claim to be current apart, so that those do not hold up the others.
 	fetches map[bool]int
-	// partial means that some pods were counted by their stamp for now. The next count goes on from there.
-	partial bool
+	// hinted has the keys that were counted by their stamp for now. The next count goes on from there.
+	hinted verdicts
 }
 
 func (n *count) run(ctx context.Context) error {
@@ -89,10 +89,14 @@ func (n *count) addPod(ctx context.Context, pod *kubepod.Pod, matched, presets [
 		n.result.Add(pod, verdict)
 		return nil
 	}
+	if hint, postponed := n.hinted[key]; postponed {
+		n.result.Add(pod, hint)
+		return nil
+	}
 	hint := p.Hint(&pod.ObjectMeta, around)
 	n.fetches[hint.Settled()]++
 	if n.fetches[hint.Settled()] > maxFetches {
-		n.partial = true
+		n.hinted[key] = hint
 		n.result.Add(pod, hint)
 		return nil
 	}

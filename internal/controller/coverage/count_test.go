@@ -54,13 +54,13 @@ func TestEachDistinctSpecIsFetchedOnceAndFewAtATime(t *testing.T) {
 		{0, v1.PodCounts{Missed: specs * replicas}},
 	} {
 		fetched = 0
-		n := &count{Controller: c, result: &coverage.Result{Preset: p}, earlier: earlier, judged: verdicts{}, fetches: map[bool]int{}}
+		n := &count{Controller: c, result: &coverage.Result{Preset: p}, earlier: earlier, judged: verdicts{}, hinted: verdicts{}, fetches: map[bool]int{}}
 		for _, pod := range pods {
 			require.NoError(t, n.addPod(t.Context(), pod, []*preset.Preset{p}, []*preset.Preset{p}, preset.Surroundings{Namespace: labels.Set{corev1.LabelMetadataName: "shop"}}))
 		}
 		require.Equal(t, want.fetched, fetched)
 		require.Equal(t, want.counts, n.result.Counts)
-		require.Equal(t, want.counts.Current > 0, n.partial)
+		require.Equal(t, want.counts.Current > 0, len(n.hinted) > 0)
 		earlier = n.judged
 	}
 }

@@ -2,6 +2,7 @@ package observer
 
 import (
 	"strconv"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -24,6 +25,9 @@ type run struct {
 	Errors    []string
 }
 
+// abandonAfter is how long the manual says that a checker which does not end holds up the next.
+const abandonAfter = time.Minute
+
 func (o *Observer) judgeChecker(pod *corev1.Pod) {
 	if controller(pod).Kind != "SyntheticCheck" {
 		return
@@ -31,8 +35,12 @@ func (o *Observer) judgeChecker(pod *corev1.Pod) {
 	if o.counts["check runs"]++; o.checkers[pod.Name] {
 		o.violate("run", "the checker "+pod.Name+" was created a second time")
 	}
-	if other := o.atWork(pod, "podsteward.io/check"); other != nil {
-		o.violate("run", "the checker "+pod.Name+" was created before "+other.Name+" had ended")
+	for _, other := range o.atWork(pod, "podsteward.io/check") {
+		if other.DeletionTimestamp != nil && pod.CreationTimestamp.Sub(other.DeletionTimestamp.Time) >= abandonAfter {
+			o.counts["checkers given up on a lost node"]++
+		} else {
+			o.violate("run", "the checker "+pod.Name+" was created before "+other.Name+" had ended")
+		}
 	}
 	o.checkers[pod.Name] = true
 }

@@ -61,7 +61,7 @@ func (o *Observer) judgeHooks(pod *corev1.Pod) {
 		if _, ran := o.steps[hookStep(pod)]; ran {
 			o.violate("step", "pod "+pod.Name+" runs a step of revision "+hookStep(pod).revision+" for the second time")
 		}
-		if other := o.atWork(pod, workloadLabel(pod)); other != nil {
+		for _, other := range o.atWork(pod, workloadLabel(pod)) {
 			o.violate("step", "pod "+pod.Name+" was created before "+other.Name+" had ended")
 		}
 		o.steps[hookStep(pod)], o.begun[owner.UID] = false, variable(pod, "VERSION")

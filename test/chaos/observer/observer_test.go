@@ -125,6 +125,13 @@ func (h *history) release(version, recorded, status string) {
 	h.put("hookruns", "run", "", "spec: {statefulSet: members}, status: {steps: [{tries: [{approvalID: id, approvedBy: '"+recorded+"'}]}], "+status+"}")
 }
 
+// succeed creates a checker so many minutes and seconds after the last should have ended.
+func (h *history) succeed(after string) {
+	const ofCheck = "labels: {podsteward.io/check: c}, ownerReferences: [{controller: true, kind: SyntheticCheck}], "
+	h.put("pods", "c-1", ofCheck+`deletionTimestamp: "2030-01-01T00:00:00Z"`, "spec: {}")
+	h.put("pods", "c-2", ofCheck+`creationTimestamp: "2030-01-01T00:`+after+`Z"`, "spec: {}")
+}
+
 func (h *history) member(version string) {
 	h.pod("members-0", "StatefulSet/members", "", "{name: VERSION, value: "+version+"}", "")
 }
@@ -225,6 +232,8 @@ func TestEachInvariantCanBeViolated(t *testing.T) {
 		"a report is stored":               {"", func(h *history) { h.checker("c-1", passed); h.runs("{errors: [text]}"); h.checker("c-2", "") }},
 		"a report is lost":                 {"report", func(h *history) { h.checker("c-1", passed); h.runs("{errors: [other]}") }},
 		"two checkers run at once":         {"run", func(h *history) { h.checker("c-1", ""); h.checker("c-2", "") }},
+		"a checker is given up too soon":   {"run", func(h *history) { h.succeed("00:59") }},
+		"a checker is given up":            {"", func(h *history) { h.succeed("01:00") }},
 		"a checker is created again":       {"run", func(h *history) { h.checker("c-1", failed); h.evict("c-1"); h.checker("c-1", "") }},
 		"a check runs within its interval": {"run", func(h *history) { h.runs(`{startTime: "2030-01-01T00:00:59Z"}, {startTime: "2030-01-01T00:00:00Z"}`) }},
 	} {

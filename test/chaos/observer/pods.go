@@ -42,12 +42,12 @@ func finished(pod *corev1.Pod) bool {
 	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
 }
 
-// atWork returns a pod that has the same value of a label and may still be running, or nil.
-func (o *Observer) atWork(like *corev1.Pod, label string) *corev1.Pod {
+// atWork returns the pods that have the same value of a label and may still be running.
+func (o *Observer) atWork(like *corev1.Pod, label string) (pods []*corev1.Pod) {
 	for _, pod := range all[*corev1.Pod](o) {
 		if pod.Labels[label] == like.Labels[label] && !finished(pod) && exit(pod) == nil {
-			return pod
+			pods = append(pods, pod)
 		}
 	}
-	return nil
+	return pods
 }

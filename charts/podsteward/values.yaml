@@ -144,7 +144,7 @@ monitoring:
 # The webhook certificate is replaced after two thirds of this.
 certificateLifetime: 8760h
 
-# How long the other replicas wait for a leader that has stopped. One that cannot renew its Lease for two thirds of this restarts.
+# How long the other replicas wait for a leader that has stopped, from 3s to 5m. One that cannot renew its Lease for two thirds of this restarts.
 leaseDuration: 15s
 
 # debug, info or error.

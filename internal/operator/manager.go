@@ -39,7 +39,7 @@ func newManager(ctx context.Context, cluster *rest.Config, o Options, holder *ce
 		LeaderElectionReleaseOnCancel: true,
 		LeaseDuration:                 &o.LeaseDuration,
 		RenewDeadline:                 new(o.LeaseDuration * 2 / 3),
-		RetryPeriod:                   new(o.LeaseDuration * 2 / 15),
+		RetryPeriod:                   new(min(o.LeaseDuration*2/15, 2*time.Second)),
 		GracefulShutdownTimeout:       new(15 * time.Second),
 		Controller: config.Controller{
 			// Listing the pods of a large cluster takes a while.

@@ -27,7 +27,10 @@ const (
 	hasherName = "podsteward-reload-key"
 )
 
-const minCertificateLifetime, minLeaseDuration = 10 * time.Second, 3 * time.Second
+const (
+	minCertificateLifetime             = 10 * time.Second
+	minLeaseDuration, maxLeaseDuration = 3 * time.Second, 5 * time.Minute
+)
 
 // Options are the operator's settings.
 type Options struct {
@@ -150,8 +153,8 @@ func (o *Options) validate() error {
 	if o.CertificateLifetime < minCertificateLifetime {
 		return fmt.Errorf("--certificate-lifetime must be at least %s", minCertificateLifetime)
 	}
-	if o.LeaseDuration < minLeaseDuration || o.LeaseDuration%time.Second != 0 {
-		return fmt.Errorf("--leader-elect-lease-duration must be whole seconds, and at least %s", minLeaseDuration)
+	if o.LeaseDuration < minLeaseDuration || o.LeaseDuration > maxLeaseDuration || o.LeaseDuration%time.Second != 0 {
+		return fmt.Errorf("--leader-elect-lease-duration must be whole seconds, from %s to %s", minLeaseDuration, maxLeaseDuration)
 	}
 	if r := o.Repair; r.FailingAfter <= 0 || r.OwnerInterval <= 0 || r.PodsPerMinute <= 0 || r.ConcurrentRollouts <= 0 {
 		return errors.New("the --repair-* limits and durations must be above zero; to stop repairs, use --repair=false")

@@ -64,6 +64,8 @@ func (r doctorResult) print(out io.Writer) {
 		verdict = "has a fault; fix the first that has failed"
 	} else if r.has(doctor.Unknown) {
 		verdict = "could not be checked in full"
+	} else if r.has(doctor.Warning) {
+		verdict = "works for now, but see the warnings"
 	}
 	block{out}.title("podsteward in namespace " + r.Namespace + " " + verdict)
 	for _, f := range r.Items {

@@ -49,7 +49,9 @@ type fact[T any] struct {
 type Installation struct {
 	Namespace string
 
-	now time.Time
+	// home is the namespace that the operator is bound in, or "" if it is not installed.
+	home fact[string]
+	now  time.Time
 	// version is the command's own.
 	version    string
 	kubernetes string
@@ -61,6 +63,8 @@ type Installation struct {
 	webhooks     fact[webhooks]
 	tests        fact[[]admission.SelfTest]
 	rights       fact[rights]
+	// service is nil if it could not be read.
+	service *corev1.Service
 	// missingPolicies lack either themselves or their binding.
 	missingPolicies fact[[]string]
 }
@@ -78,10 +82,7 @@ const restore = "run helm upgrade again, or apply install.yaml again; and find o
 // Examine runs the checks. Each depends on those before it, so the first that fails is the one to fix.
 func (i *Installation) Examine() []Finding {
 	if i.deployment.err == nil && i.deployment.value == nil {
-		return []Finding{{
-			Check: "Replicas", Result: Failed, Message: "there is no Deployment " + name + " in namespace " + i.Namespace,
-			Fix: "install the chart, or name its namespace with -n",
-		}}
+		return []Finding{i.explainAbsence()}
 	}
 	var findings []Finding
 	for _, check := range []struct {
@@ -109,6 +110,21 @@ func (i *Installation) Examine() []Finding {
 		findings = append(findings, f)
 	}
 	return findings
+}
+
+func (i *Installation) explainAbsence() Finding {
+	f := Finding{Check: "Replicas", Result: Failed, Message: "there is no Deployment " + name + " in namespace " + i.Namespace}
+	switch home := i.home.value; {
+	case i.home.err != nil:
+		f.Result, f.Message, f.Fix = Unknown, f.Message+", and it may be in another: "+i.home.err.Error(), "name its namespace with -n"
+	case home == "":
+		f.Fix = "install the chart, or name its namespace with -n"
+	case home != i.Namespace:
+		f.Fix = "it is installed in " + home + ", so leave out -n"
+	default:
+		f.Fix = restore
+	}
+	return f
 }
 
 // flag returns the value that the operator is given for one, or "".

@@ -18,6 +18,7 @@ import (
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/client-go/util/cert"
 
 	"github.com/podsteward/podsteward/internal/kube/admission"
@@ -61,6 +62,8 @@ func healthy(t *testing.T) *Installation {
 		Spec:       appsv1.DeploymentSpec{Replicas: new(int32(2)), Template: corev1.PodTemplateSpec{Spec: corev1.PodSpec{Containers: make([]corev1.Container, 1)}}},
 		Status:     appsv1.DeploymentStatus{Replicas: 2, ReadyReplicas: 2, UpdatedReplicas: 2},
 	}
+	i.deployment.value.Spec.Template.Spec.Containers[0].Ports = []corev1.ContainerPort{{Name: "webhook", ContainerPort: 9555}}
+	i.service = &corev1.Service{Spec: corev1.ServiceSpec{Ports: []corev1.ServicePort{{Port: 443, TargetPort: intstr.FromString("webhook")}}}}
 	i.give("--certificate-lifetime=600h", "--webhook-bind-address=:9555")
 	for _, replica := range []string{"a", "b"} {
 		i.pods.value = append(i.pods.value, corev1.Pod{
@@ -85,8 +88,19 @@ func TestEachFaultFailsItsOwnCheckWithAFix(t *testing.T) {
 		breaks        func(*Installation)
 		results, says string
 	}{
-		"nothing":            {func(*Installation) {}, "", ""},
-		"not installed":      {func(i *Installation) { i.deployment.value = nil }, "Replicas Failed", "in namespace ops"},
+		"nothing":              {func(*Installation) {}, "", ""},
+		"not installed":        {func(i *Installation) { i.deployment.value = nil }, "Replicas Failed", "in namespace ops"},
+		"in another namespace": {func(i *Installation) { i.deployment.value, i.home.value = nil, "infra" }, "Replicas Failed", "installed in infra"},
+		"perhaps in another":   {func(i *Installation) { i.deployment.value, i.home.err = nil, errors.New("forbidden") }, "Replicas Unknown", "with -n"},
+		"a deleted Deployment": {func(i *Installation) { i.deployment.value, i.home.value = nil, "ops" }, "Replicas Failed", "helm upgrade"},
+		"the Service's selector": {func(i *Installation) {
+			fails("connection refused")(i)
+			i.service.Spec.Selector = map[string]string{"a": "b"}
+		}, "Webhooks Failed", "spec.selector"},
+		"the Service's port": {func(i *Installation) { fails("i/o timeout")(i); i.service.Spec.Ports[0].Port = 8443 }, "Webhooks Failed", "no port 443"},
+		"another of its ports": {func(i *Installation) {
+			i.service.Spec.Ports = append(i.service.Spec.Ports, corev1.ServicePort{Port: 80, TargetPort: intstr.FromInt32(9)})
+		}, "Webhooks Warning", "targetPort 9,"},
 		"an old cluster":     {func(i *Installation) { i.kubernetes = "v1.29.9" }, "Kubernetes Failed", "1.30"},
 		"a CRD":              {func(i *Installation) { i.missingKinds.value = []string{"Reload"} }, "CRDs Failed", "Reload"},
 		"a right":            {lacksARight, "Rights Failed", "may not create pods/eviction restore the ClusterRole podsteward-repair"},

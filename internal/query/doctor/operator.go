@@ -49,7 +49,7 @@ func (i *Installation) checkReplicas() Finding {
 	why := i.whyCommand()
 	switch {
 	case wanted == 0:
-		return Finding{Result: Failed, Message: "the Deployment is scaled to zero", Fix: "set the chart's value replicas to 2"}
+		return Finding{Result: Failed, Message: "the Deployment is scaled to zero", Fix: "kubectl scale deploy/" + name + " -n " + i.Namespace + " --replicas=2, and see that the chart's value replicas is not 0"}
 	case ready == 0:
 		f.Result, f.Fix = Failed, why
 	case ready < wanted:

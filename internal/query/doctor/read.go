@@ -42,10 +42,8 @@ func (r Reader) Read(ctx context.Context, namespace string) (*Installation, erro
 	if err != nil {
 		return nil, err
 	}
-	i := &Installation{Namespace: namespace, version: r.Version, kubernetes: kubernetes}
-	if namespace == "" {
-		i.Namespace = r.namespace(ctx)
-	}
+	i := &Installation{home: known(r.home(ctx)), version: r.Version, kubernetes: kubernetes}
+	i.Namespace = cmp.Or(namespace, i.home.value, name)
 	own := client.ObjectKey{Namespace: i.Namespace, Name: name}
 	i.missingKinds, i.deployment = known(r.missingKinds()), known(get[appsv1.Deployment](ctx, r.Client, own))
 	// A slow self-test must not age the Lease.
@@ -54,6 +52,7 @@ func (r Reader) Read(ctx context.Context, namespace string) (*Installation, erro
 		return i, nil
 	}
 	i.pods, i.webhooks, i.rights, i.missingPolicies = known(r.pods(ctx, i)), known(r.webhooks(ctx)), known(r.rights(ctx, i)), known(r.missingPolicies(ctx, i))
+	i.service, _ = get[corev1.Service](ctx, r.Client, own) // The self-test gives the verdict without it.
 	for i.needsWebhooks() && i.tests.err == nil && !i.testedEnough() {
 		test, err := dryrun.SelfTest(ctx, r.Core, i.Namespace)
 		if err != nil {
@@ -87,12 +86,13 @@ func (r Reader) kubernetes(ctx context.Context) (string, error) {
 	return info.GitVersion, err
 }
 
-// namespace asks a binding, which is there however podsteward was installed, and whether or not it has ever run.
-func (r Reader) namespace(ctx context.Context) string {
-	if binding, _ := get[rbacv1.ClusterRoleBinding](ctx, r.Client, client.ObjectKey{Name: "podsteward-operator"}); binding != nil && len(binding.Subjects) > 0 {
-		return cmp.Or(binding.Subjects[0].Namespace, name)
+// home asks a binding, which is there however podsteward was installed, and whether or not it has ever run.
+func (r Reader) home(ctx context.Context) (string, error) {
+	binding, err := get[rbacv1.ClusterRoleBinding](ctx, r.Client, client.ObjectKey{Name: "podsteward-operator"})
+	if binding == nil || len(binding.Subjects) == 0 {
+		return "", err
 	}
-	return name
+	return binding.Subjects[0].Namespace, nil
 }
 
 func (r Reader) missingKinds() (missing []string, err error) {

@@ -141,6 +141,9 @@ func (i *Installation) checkWebhooks() Finding {
 			return Finding{Result: Failed, Message: "the webhook " + entry + " has another address or CA than the self-test, which passed", Fix: "the leader writes both, so find what else writes the webhook configurations"}
 		}
 	}
+	if fault := i.serviceFault(); fault != "" {
+		return Finding{Result: Warning, Message: "the API server reaches them, but " + fault, Fix: i.restoreService()}
+	}
 	if len(silent) > 0 {
 		return Finding{Result: Warning, Message: "the API server reaches them, but no call went to " + text.Some(silent, 3), Fix: "kubectl get endpointslices -n " + i.Namespace}
 	}
@@ -159,12 +162,14 @@ func (i *Installation) remove(obstacle admission.Obstacle) string {
 	switch ready := len(i.readyReplicas()); {
 	case ready == 0:
 		return i.whyCommand()
+	case i.serviceFault() != "":
+		return i.serviceFault() + ": " + i.restoreService()
 	case obstacle == admission.NoService, obstacle == admission.NoReplica:
 		return "the Service " + name + " is missing, or does not select the replicas: " + restore
 	case obstacle == admission.Certificate:
 		return "check that the Service " + name + " leads to the replicas. If it does, " + i.renewCertificate()
 	case obstacle == admission.WrongPort:
-		return "check that port 443 of the Service " + name + " has the targetPort webhook, and that no service mesh takes the replicas' port " + port + ". If both hold, " + network
+		return "check that port 443 of the Service " + name + " selects the replicas and has the targetPort webhook, and that no service mesh takes the replicas' port " + port + ". If both hold, " + network
 	case obstacle == admission.Network:
 		return network
 	}

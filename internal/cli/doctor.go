@@ -60,11 +60,12 @@ func (r doctorResult) has(result doctor.Result) bool {
 
 func (r doctorResult) print(out io.Writer) {
 	verdict := "works"
-	if r.has(doctor.Failed) {
+	switch {
+	case r.has(doctor.Failed):
 		verdict = "has a fault; fix the first that has failed"
-	} else if r.has(doctor.Unknown) {
+	case r.has(doctor.Unknown):
 		verdict = "could not be checked in full"
-	} else if r.has(doctor.Warning) {
+	case r.has(doctor.Warning):
 		verdict = "works for now, but see the warnings"
 	}
 	block{out}.title("podsteward in namespace " + r.Namespace + " " + verdict)

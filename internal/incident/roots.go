@@ -44,7 +44,8 @@ func OfNamespace(found *triage.Evidence, report triage.Report, roots tenant.Expl
 	due := slices.DeleteFunc(slices.Clone(report.Due), func(t *triage.Trouble) bool { return t.OfHook })
 	r.Spreading = slices.ContainsFunc(report.Young, func(t *triage.Trouble) bool { return !t.Slow && !t.OfHook })
 	r.note(due, true)
-	if r.note(report.Excess, true); len(report.Excess) > 0 {
+	r.note(report.Excess, true)
+	if len(report.Excess) > 0 {
 		r.Sightings = append(r.Sightings, tooManyStuck(found.Namespace, len(report.Excess)))
 	}
 	if r.note(report.Young, false); len(due) == 0 {

@@ -45,7 +45,8 @@ func (s *podStore) Put(pod *kubepod.Pod) {
 
 func (s *podStore) Delete(pod *kubepod.Pod) {
 	s.mu.Lock()
-	if delete(s.pods[pod.Namespace], pod.Name); len(s.pods[pod.Namespace]) == 0 {
+	delete(s.pods[pod.Namespace], pod.Name)
+	if len(s.pods[pod.Namespace]) == 0 {
 		delete(s.pods, pod.Namespace)
 	}
 	s.mu.Unlock()

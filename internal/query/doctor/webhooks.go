@@ -159,11 +159,11 @@ func (i *Installation) remove(obstacle admission.Obstacle) string {
 	if i.deployment.value.Spec.Template.Spec.HostNetwork {
 		network = "let the control plane reach TCP port " + port + " of the operator's nodes"
 	}
-	switch ready := len(i.readyReplicas()); {
+	switch ready, fault := len(i.readyReplicas()), i.serviceFault(); {
 	case ready == 0:
 		return i.whyCommand()
-	case i.serviceFault() != "":
-		return i.serviceFault() + ": " + i.restoreService()
+	case fault != "":
+		return fault + ": " + i.restoreService()
 	case obstacle == admission.NoService, obstacle == admission.NoReplica:
 		return "the Service " + name + " is missing, or does not select the replicas: " + restore
 	case obstacle == admission.Certificate:
